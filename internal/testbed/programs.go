@@ -1,0 +1,60 @@
+// Package testbed runs the real programs that tests need, on loopback.
+package testbed
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Root is the checkout's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Skip skips a test for want of something, or fails it when CI is true.
+func Skip(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Program returns the path of an installed program, or skips the test.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, found := lookUp(name)
+	if !found {
+		Skip(t, "%s is not installed; CONTRIBUTING lists what the tests need", name)
+	}
+	return path
+}
+
+// lookUp prefers the versions that `make test` installs. Debian keeps servers
+// off an ordinary user's PATH.
+func lookUp(name string) (string, bool) {
+	postgres, _ := filepath.Glob(filepath.Join("/usr/lib/postgresql/*/bin", name))
+	candidates := append([]string{filepath.Join(Root(), ".tools", "bin", name)}, postgres...)
+	for _, candidate := range append(candidates, name, filepath.Join("/usr/sbin", name)) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// FreePort returns a loopback TCP port that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
