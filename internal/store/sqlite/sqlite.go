@@ -1,0 +1,98 @@
+// Package sqlite keeps a ledger in one local file, which several processes may share.
+package sqlite
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync/atomic"
+
+	"modernc.org/sqlite"
+
+	"github.com/portplan/terraform-provider-portplan/internal/store"
+)
+
+// Store is a store.Store in a SQLite file. A missing file is an empty store.
+type Store struct {
+	path string
+	db   *sql.DB
+	// ready is set once the file is known to be a ledger in our format.
+	ready atomic.Bool
+}
+
+// Open returns the store at path, without touching the file.
+func Open(path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("locating the ledger file: %w", err)
+	}
+	connector, err := sqlite.NewConnector(fileURI(path))
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", path, err)
+	}
+	db := sql.OpenDB(connector)
+	// The file has one lock, so more connections would only wait for each other.
+	db.SetMaxOpenConns(1)
+	return &Store{path: path, db: db}, nil
+}
+
+// Get implements store.Store.
+func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
+	if err := s.recognize(ctx); err != nil {
+		return nil, "", err
+	}
+	var value []byte
+	var version store.Version
+	err := s.db.QueryRowContext(ctx, `SELECT value, version FROM entries WHERE key = ?`, key).Scan(&value, &version)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, "", store.ErrNotFound
+	}
+	return value, version, explain(err)
+}
+
+// Put implements store.Store.
+func (s *Store) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {
+	err := s.recognize(ctx)
+	if errors.Is(err, store.ErrNotFound) {
+		err = s.create(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+
+	version := rand.Text()
+	statement, args := `INSERT INTO entries VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING`, []any{key, version, value}
+	if expected != "" {
+		statement, args = `UPDATE entries SET version = ?2, value = ?3 WHERE key = ?1 AND version = ?4`, append(args, expected)
+	}
+	result, err := s.db.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return "", explain(err)
+	}
+	if written, _ := result.RowsAffected(); written == 0 { // This driver always has the count.
+		return "", store.ErrConflict
+	}
+	return store.Version(version), nil
+}
+
+// Delete implements store.Store.
+func (s *Store) Delete(ctx context.Context, key string) error {
+	err := s.recognize(ctx)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = s.db.ExecContext(ctx, `DELETE FROM entries WHERE key = ?`, key)
+	return explain(err)
+}
+
+// Close implements store.Store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// String implements store.Store.
+func (s *Store) String() string { return s.path }
