@@ -1,0 +1,93 @@
+package journal
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/portplan/terraform-provider-portplan/internal/store"
+)
+
+// patience bounds every wait.
+type patience struct {
+	request    time.Duration // for one answer
+	outage     time.Duration // for a store that keeps failing
+	contention time.Duration // for a turn among other writers
+}
+
+var defaultPatience = patience{request: 10 * time.Second, outage: 15 * time.Second, contention: 10 * time.Minute}
+
+// folder is one pool's keys in a store. It rides out short outages.
+type folder struct {
+	store    store.Store
+	prefix   string
+	patience patience
+}
+
+// folderName is readable, and yet safe where "..", letter case or a long name is not.
+func folderName(pool string) string {
+	hash := sha256.Sum256([]byte(pool))
+	return fmt.Sprintf("%.64s-%x/", pool, hash[:16])
+}
+
+func (f folder) get(ctx context.Context, name string) (value []byte, version store.Version, err error) {
+	err = f.retry(ctx, func(ctx context.Context) (err error) {
+		value, version, err = f.store.Get(ctx, f.prefix+name)
+		return err
+	})
+	return value, version, err
+}
+
+// put also reports whether it tried more than once, and so may conflict with itself.
+func (f folder) put(ctx context.Context, name string, value []byte, expected store.Version) (version store.Version, repeated bool, err error) {
+	tries := 0
+	err = f.retry(ctx, func(ctx context.Context) (err error) {
+		tries++
+		version, err = f.store.Put(ctx, f.prefix+name, value, expected)
+		return err
+	})
+	return version, tries > 1, err
+}
+
+// delete tries only once, since nothing depends on it.
+func (f folder) delete(ctx context.Context, name string) error {
+	return f.try(ctx, func(ctx context.Context) error { return f.store.Delete(ctx, f.prefix+name) })
+}
+
+// retry repeats a request while the store is unavailable.
+func (f folder) retry(ctx context.Context, request func(context.Context) error) error {
+	pauses := &backoff.ExponentialBackOff{
+		InitialInterval:     20 * time.Millisecond,
+		MaxInterval:         time.Second,
+		Multiplier:          2,
+		RandomizationFactor: 0.5,
+	}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := f.try(ctx, request)
+		if err != nil && !errors.Is(err, store.ErrUnavailable) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(f.patience.outage))
+	return err
+}
+
+// try makes a request once, in bounded time.
+func (f folder) try(ctx context.Context, request func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, f.patience.request)
+	defer cancel()
+	err := request(bounded)
+	switch {
+	case err == nil || bounded.Err() == nil:
+		return err
+	case ctx.Err() != nil:
+		return ctx.Err()
+	default:
+		return fmt.Errorf("%w: no answer within %s; check its address, its load and the network, and run again",
+			store.ErrUnavailable, f.patience.request)
+	}
+}
