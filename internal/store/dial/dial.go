@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
+	"github.com/portplan/terraform-provider-portplan/internal/store/consul"
+	"github.com/portplan/terraform-provider-portplan/internal/store/postgres"
+	"github.com/portplan/terraform-provider-portplan/internal/store/s3"
 	"github.com/portplan/terraform-provider-portplan/internal/store/sqlite"
 )
 
@@ -17,12 +20,52 @@ var errUnknownLocation = errors.New("the store is neither a file path nor a URL 
 
 // Open returns the store at a location: a file path, or a postgres://,
 // consul:// or s3:// URL. It sends the store no request.
-func Open(_ context.Context, location string) (store.Store, error) {
+func Open(ctx context.Context, location string) (store.Store, error) {
 	location = strings.TrimSpace(location)
 	if IsFile(location) {
 		return opened(sqlite.Open(location))
 	}
-	return nil, errUnknownLocation
+	scheme, rest, isURL := strings.Cut(location, "://")
+	if !isURL {
+		return nil, errUnknownLocation
+	}
+	switch strings.ToLower(scheme) {
+	case "postgres", "postgresql":
+		return opened(postgres.Open(ctx, "postgres://"+rest))
+	case "consul":
+		return openConsul(location)
+	case "s3":
+		return openS3(ctx, location)
+	default:
+		return nil, errUnknownLocation
+	}
+}
+
+func openConsul(location string) (store.Store, error) {
+	address, ok := parseAddress(location, "datacenter")
+	if !ok {
+		return nil, errors.New("the store's Consul URL is not valid; write consul://host:port/prefix, " +
+			"optionally with ?datacenter=, and put a token in CONSUL_HTTP_TOKEN")
+	}
+	return opened(consul.Open(consul.Location{
+		Address:    address.host,
+		Prefix:     address.prefix,
+		Datacenter: address.options.Get("datacenter"),
+	}))
+}
+
+func openS3(ctx context.Context, location string) (store.Store, error) {
+	address, ok := parseAddress(location, "region", "profile")
+	if !ok || address.host == "" || strings.Contains(address.host, ":") {
+		return nil, errors.New("the store's S3 URL is not valid; write s3://bucket/prefix, optionally with " +
+			"?region= and &profile=, and put credentials and any endpoint in the AWS_* variables")
+	}
+	return opened(s3.Open(ctx, s3.Location{
+		Bucket:  address.host,
+		Prefix:  address.prefix,
+		Region:  address.options.Get("region"),
+		Profile: address.options.Get("profile"),
+	}))
 }
 
 // opened keeps a nil pointer out of the interface.

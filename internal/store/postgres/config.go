@@ -1,0 +1,57 @@
+package postgres
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	// Many runs share one server, which allows only 100 connections by default.
+	maxConnections = 2
+	connectTimeout = 10 * time.Second
+)
+
+// unambiguous matches a URL whose only @ ends its credentials. In any other,
+// part of a password would be taken for a host or database, and show in errors.
+var unambiguous = regexp.MustCompile(`^\w+://([^@/?]*@)?[^@]*$`)
+
+// errBadURL stands in for pgx's own error, which quotes the URL.
+var errBadURL = errors.New("the store's PostgreSQL URL, or a PG* variable, is not valid; " +
+	"write postgres://user@host:port/database?option=value, and percent-encode the password or put it in PGPASSWORD")
+
+func parseConfig(url string) (*pgxpool.Config, error) {
+	if !unambiguous.MatchString(url) {
+		return nil, errBadURL
+	}
+	config, err := pgxpool.ParseConfig(url)
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%w; correct the PostgreSQL setting that names this file", unreadable)
+	}
+	if err != nil {
+		return nil, errBadURL
+	}
+
+	config.MaxConns = maxConnections
+	connection := config.ConnConfig
+	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, connectTimeout)
+	// Named prepared statements do not survive a pooler such as PgBouncer.
+	connection.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	// A standby lags, and would pass an old ledger off as the present one.
+	connection.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
+	return config, nil
+}
+
+func describe(config *pgx.ConnConfig) string {
+	address := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
+	return fmt.Sprintf("postgres://%s/%s", address, cmp.Or(config.Database, config.User))
+}

@@ -1,0 +1,61 @@
+package postgres
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/portplan/terraform-provider-portplan/internal/store"
+)
+
+// SQLSTATE codes, and the two-character classes that they fall in.
+const (
+	undefinedTable        = "42P01"
+	unknownDatabase       = "3D000"
+	insufficientPrivilege = "42501"
+	readOnlyTransaction   = "25006"
+	invalidAuthorization  = "28"
+	accessRuleViolation   = "42"
+)
+
+var (
+	// duplicates are a clash on a catalog's index, a schema, a table and a type.
+	duplicates = []string{"23505", "42P06", "42P07", "42710"}
+	// passing are a lost connection, a rollback, a lack of resources, a lock timeout and a restart.
+	passing = []string{"08", "40", "53", "55P03", "57"}
+)
+
+// hasCode reports whether the server answered with one of these codes or classes.
+func hasCode(err error, codes ...string) bool {
+	answer, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.ContainsFunc(codes, func(code string) bool { return strings.HasPrefix(answer.Code, code) })
+}
+
+// explain adds the way out to an error from pgx.
+func explain(err error) error {
+	answer, answered := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case err == nil:
+		return nil
+	case !answered:
+		return store.Unreachable(err, "PGSSLROOTCERT")
+	case hasCode(answer, passing...):
+		return store.Overloaded(answer)
+	case hasCode(answer, invalidAuthorization):
+		return fmt.Errorf("the credentials were refused: %w; check PGUSER and PGPASSWORD, or those in the URL", answer)
+	case hasCode(answer, insufficientPrivilege):
+		return fmt.Errorf("access was denied: %w; grant the role USAGE on the schema portplan and SELECT, INSERT, "+
+			"UPDATE and DELETE on portplan.entries, or CREATE on the database for the first write", answer)
+	case hasCode(answer, readOnlyTransaction):
+		return fmt.Errorf("the database is read-only: %w; use a server and a role that can write", answer)
+	case hasCode(answer, unknownDatabase):
+		return fmt.Errorf("%w; create it, or correct the store's URL", answer)
+	case hasCode(answer, accessRuleViolation):
+		return fmt.Errorf("%w; check the URL's options, and that no other program owns the table portplan.entries", answer)
+	default:
+		return fmt.Errorf("%w; see the server's log", answer)
+	}
+}

@@ -1,0 +1,184 @@
+package testbed
+
+import (
+	"io"
+	"math/rand/v2"
+	"net"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// Fault is what a Proxy does to one request. The zero Fault passes it on.
+type Fault struct {
+	// Delay holds the request back.
+	Delay time.Duration
+	// DropRequest hangs up, and the server never sees the request.
+	DropRequest bool
+	// DropReply hangs up once the server has acted.
+	DropReply bool
+	// Late hangs up at once, and delivers the request after Delay all the same.
+	Late bool
+}
+
+// Faults picks the fault for each request. A Proxy makes one call at a time.
+type Faults func(isWrite bool) Fault
+
+// Always gives every request the same fault.
+func Always(fault Fault) Faults { return func(bool) Fault { return fault } }
+
+// RandomFaults spoils about one request in every so many, in any of the ways.
+func RandomFaults(seed uint64, every int) Faults {
+	random := rand.New(rand.NewPCG(seed, 0))
+	return func(bool) Fault {
+		delay := time.Duration(random.IntN(50)) * time.Millisecond
+		faults := []Fault{{Delay: delay}, {DropRequest: true}, {DropReply: true}, {Late: true, Delay: delay}}
+		if random.IntN(every) != 0 {
+			return Fault{}
+		}
+		return faults[random.IntN(len(faults))]
+	}
+}
+
+// Proxy stands before a Store on loopback, and counts and spoils its requests.
+// A request is all that a client sends before the server answers.
+type Proxy struct {
+	server, address string
+
+	mutex            sync.Mutex
+	faults           Faults
+	requests, writes int
+}
+
+// NewProxy runs a proxy, with no faults yet, until the test ends.
+func (s *Store) NewProxy(t testing.TB) *Proxy {
+	t.Helper()
+	listener, err := net.Listen("tcp", loopback(0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	p := &Proxy{server: s.Address, address: listener.Addr().String(), faults: Always(Fault{})}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go p.relay(t.Context().Done(), client)
+		}
+	}()
+	return p
+}
+
+// Route returns a ledger's environment with the proxy in place of the server.
+func (p *Proxy) Route(env []string) []string {
+	routed := make([]string, len(env))
+	for n, pair := range env {
+		routed[n] = strings.ReplaceAll(pair, p.server, p.address)
+	}
+	return routed
+}
+
+// Inject sets the faults for requests from now on.
+func (p *Proxy) Inject(faults Faults) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.faults = faults
+}
+
+// Count returns the requests since the last call, and how many of them were writes.
+func (p *Proxy) Count() (requests, writes int) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	requests, writes, p.requests, p.writes = p.requests, p.writes, 0, 0
+	return requests, writes
+}
+
+// write matches the start of an HTTP or PostgreSQL request that changes data.
+var write = regexp.MustCompile(`^(PUT|DELETE) /|^(?s:P.{5,60})(INSERT|UPDATE|DELETE|DO) `)
+
+func (p *Proxy) admit(request []byte) Fault {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	isWrite := write.Match(request[:min(len(request), 100)])
+	p.requests++
+	if isWrite {
+		p.writes++
+	}
+	return p.faults(isWrite)
+}
+
+// relay carries one connection until either side, or a fault, ends it.
+func (p *Proxy) relay(testEnded <-chan struct{}, client net.Conn) {
+	defer client.Close()
+	server, err := net.Dial("tcp", p.server)
+	if err != nil {
+		return
+	}
+	defer server.Close()
+
+	// pending is the fault of the request that awaits its answer, if any.
+	var pending atomic.Pointer[Fault]
+	answered := make(chan struct{})
+	go func() {
+		defer close(answered)
+		defer client.Close()
+		pump(client, server, func(reply []byte) []byte {
+			if fault := pending.Swap(nil); fault != nil && (fault.DropReply || fault.Late) {
+				return nil
+			}
+			return reply
+		})
+	}()
+	pump(server, client, func(request []byte) []byte {
+		if pending.Load() != nil {
+			return request
+		}
+		fault := p.admit(request)
+		pending.Store(&fault)
+		return fault.spoil(request, client, testEnded)
+	})
+	if fault := pending.Load(); fault != nil && fault.Late {
+		select { // A server may abandon the request of a client that has gone.
+		case <-answered:
+		case <-testEnded:
+		}
+	}
+}
+
+// spoil returns what the server is to get of a request that starts so.
+func (f Fault) spoil(request []byte, client net.Conn, testEnded <-chan struct{}) []byte {
+	if f.DropRequest {
+		return nil
+	}
+	if f.Late {
+		_ = client.SetReadDeadline(time.Now().Add(10 * time.Millisecond))
+		rest, _ := io.ReadAll(client) // It ends at the deadline.
+		request = append(request, rest...)
+		client.Close()
+	}
+	select {
+	case <-time.After(f.Delay):
+		return request
+	case <-testEnded:
+		return nil
+	}
+}
+
+// pump copies data through a filter, until the filter returns nil or a side closes.
+func pump(to io.Writer, from io.Reader, filter func([]byte) []byte) {
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := from.Read(buffer)
+		if err != nil {
+			return
+		}
+		data := filter(buffer[:n])
+		if data == nil {
+			return
+		}
+		if _, err := to.Write(data); err != nil {
+			return
+		}
+	}
+}

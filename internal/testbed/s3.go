@@ -1,0 +1,76 @@
+package testbed
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+)
+
+const (
+	s3Bucket     = "ledgers"
+	s3SecretKey  = "key/+" + Secret
+	s3Identities = `{"identities": [
+		{"name": "admin", "actions": ["Admin"],
+		 "credentials": [{"accessKey": "admin", "secretKey": %[1]q}]},
+		{"name": "writer", "actions": ["Read:%[2]s", "Write:%[2]s"],
+		 "credentials": [{"accessKey": "writer", "secretKey": %[1]q}]},
+		{"name": "reader", "actions": ["Read:%[2]s"],
+		 "credentials": [{"accessKey": "reader", "secretKey": %[1]q}]}]}`
+)
+
+// S3Env returns the KEY=VALUE pairs that send the AWS SDK to an address and
+// nowhere else, with the credentials that the S3 Store lets write.
+func S3Env(address string) []string {
+	return slices.Concat(offline, []string{
+		"AWS_ENDPOINT_URL_S3=http://" + address, "AWS_ACCESS_KEY_ID=writer", "AWS_SECRET_ACCESS_KEY=" + s3SecretKey,
+		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+	})
+}
+
+// startS3 runs SeaweedFS with one bucket. Each ledger is a prefix.
+func startS3(t testing.TB) *Store {
+	t.Helper()
+	dir, port := t.TempDir(), FreePort(t)
+	identities := filepath.Join(dir, "identities.json")
+	if err := os.WriteFile(identities, fmt.Appendf(nil, s3Identities, s3SecretKey, s3Bucket), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server := exec.Command(Program(t, "weed"), "server", "-dir="+dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+		"-master.telemetry=false", "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.preStopSeconds=0",
+		"-s3", "-s3.config="+identities, "-s3.port.iceberg=0", fmt.Sprintf("-s3.port=%d", port))
+	for _, flag := range []string{
+		"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc",
+	} {
+		server.Args = append(server.Args, fmt.Sprintf("-%s=%d", flag, FreePort(t)))
+	}
+	server.Dir, server.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}
+
+	admin := s3.New(s3.Options{
+		BaseEndpoint: new("http://" + loopback(port)),
+		Region:       "us-east-1",
+		Credentials:  credentials.NewStaticCredentialsProvider("admin", s3SecretKey, ""),
+		Retryer:      aws.NopRetryer{},
+	})
+	Serve(t, server, func() error {
+		// An administrator's write creates the bucket, and waits for a volume to hold it.
+		_, err := admin.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(s3Bucket), Key: new("ready"), Body: strings.NewReader("yes")})
+		return err
+	})
+
+	return &Store{
+		Address:  loopback(port),
+		Reader:   []string{"AWS_ACCESS_KEY_ID=reader"},
+		Stranger: []string{"AWS_SECRET_ACCESS_KEY=wrong" + s3SecretKey},
+		newLedger: func(testing.TB) []string {
+			return append(S3Env(loopback(port)), "PORTPLAN_STORE=s3://"+s3Bucket+"/"+newLedgerName())
+		},
+	}
+}
