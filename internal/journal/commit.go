@@ -94,6 +94,7 @@ func pruned(layer Changes, below []segment) Changes {
 func (j *Journal) accept(ctx context.Context, p proposal) {
 	j.folder.discard(ctx, j.seen.segmentsNotIn(p.head))
 	j.seen, j.lastCommit = p.head, p.id
+	j.streak++
 }
 
 // settle finds out whether a refused proposal lost to another writer, which

@@ -7,8 +7,9 @@
 // A pool's keys share a folder: the first 64 characters of its name, a hyphen,
 // and the first 32 hexadecimal digits of the name's SHA-256.
 //
-//	FOLDER/head   replaced by each commit
-//	FOLDER/ID-N   chunk N, from 0, of the segment that commit ID wrote
+//	FOLDER/head      replaced by each commit
+//	FOLDER/ID-N      chunk N, from 0, of the segment that commit ID wrote
+//	FOLDER/waiting   any value: a writer that keeps losing asks others to pause
 //
 // The head is two lines and a layer, called the tail:
 //

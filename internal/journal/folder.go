@@ -15,11 +15,19 @@ import (
 // patience bounds every wait.
 type patience struct {
 	request    time.Duration // for one answer
+	pause      time.Duration // before the first retry
 	outage     time.Duration // for a store that keeps failing
 	contention time.Duration // for a turn among other writers
+	courtesy   time.Duration // for a writer that has asked for its turn
 }
 
-var defaultPatience = patience{request: 10 * time.Second, outage: 15 * time.Second, contention: 10 * time.Minute}
+var defaultPatience = patience{
+	request:    10 * time.Second,
+	pause:      20 * time.Millisecond,
+	outage:     15 * time.Second,
+	contention: 10 * time.Minute,
+	courtesy:   5 * time.Second,
+}
 
 // folder is one pool's keys in a store. It rides out short outages.
 type folder struct {
@@ -61,7 +69,7 @@ func (f folder) delete(ctx context.Context, name string) error {
 // retry repeats a request while the store is unavailable.
 func (f folder) retry(ctx context.Context, request func(context.Context) error) error {
 	pauses := &backoff.ExponentialBackOff{
-		InitialInterval:     20 * time.Millisecond,
+		InitialInterval:     f.patience.pause,
 		MaxInterval:         time.Second,
 		Multiplier:          2,
 		RandomizationFactor: 0.5,

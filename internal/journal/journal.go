@@ -19,6 +19,8 @@ type Journal struct {
 	seen head
 	// lastCommit is the ID of this writer's receipt.
 	lastCommit string
+	// streak counts commits since this writer last looked for one that waits.
+	streak int
 }
 
 // Open returns a pool's journal. It sends the store no request.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
@@ -20,18 +19,26 @@ func (j *Journal) Update(ctx context.Context, prepare func(news Changes) Changes
 
 func (j *Journal) update(ctx context.Context, prepare func(news Changes) Changes) error {
 	deadline := time.Now().Add(j.folder.patience.contention)
+	turn := turn{folder: j.folder}
+	defer turn.end(ctx)
 	var news Changes
-	for losses := 0; ; losses++ {
-		began := time.Now()
+	for losses := 1; ; losses++ {
 		changes := prepare(news)
 		if len(changes) == 0 {
 			return nil
 		}
+		if j.streak >= maxStreak {
+			j.streak = 0
+			if err := turn.giveWay(ctx); err != nil {
+				return err
+			}
+		}
+		began := time.Now()
 		p, err := j.propose(ctx, changes)
 		if !errors.Is(err, store.ErrConflict) {
 			return err
 		}
-		if err := sleep(ctx, pauseAfter(losses, time.Since(began))); err != nil {
+		if err := turn.await(ctx, losses, time.Since(began)); err != nil {
 			return err
 		}
 		latest, err := j.settle(ctx, p)
@@ -44,22 +51,5 @@ func (j *Journal) update(ctx context.Context, prepare func(news Changes) Changes
 		if news, err = j.advance(ctx, latest); err != nil {
 			return err
 		}
-	}
-}
-
-// pauseAfter spreads rivals out over a number of turns, each as long as the
-// try just lost, which suits a local file and a distant bucket alike. The
-// number soon stops growing, so that a long wait does not lengthen the odds.
-func pauseAfter(losses int, turn time.Duration) time.Duration {
-	const maxDoublings, maxPause = 5, time.Second
-	return rand.N(min(max(turn, time.Millisecond)<<min(losses, maxDoublings), maxPause))
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
+// S3SecretKey is the secret key of every identity that the S3 Store knows.
+const S3SecretKey = "key/+" + Secret
+
 const (
 	s3Bucket     = "ledgers"
-	s3SecretKey  = "key/+" + Secret
 	s3Identities = `{"identities": [
 		{"name": "admin", "actions": ["Admin"],
 		 "credentials": [{"accessKey": "admin", "secretKey": %[1]q}]},
@@ -30,7 +32,7 @@ const (
 // nowhere else, with the credentials that the S3 Store lets write.
 func S3Env(address string) []string {
 	return slices.Concat(offline, []string{
-		"AWS_ENDPOINT_URL_S3=http://" + address, "AWS_ACCESS_KEY_ID=writer", "AWS_SECRET_ACCESS_KEY=" + s3SecretKey,
+		"AWS_ENDPOINT_URL_S3=http://" + address, "AWS_ACCESS_KEY_ID=writer", "AWS_SECRET_ACCESS_KEY=" + S3SecretKey,
 		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
 	})
 }
@@ -40,23 +42,26 @@ func startS3(t testing.TB) *Store {
 	t.Helper()
 	dir, port := t.TempDir(), FreePort(t)
 	identities := filepath.Join(dir, "identities.json")
-	if err := os.WriteFile(identities, fmt.Appendf(nil, s3Identities, s3SecretKey, s3Bucket), 0o600); err != nil {
+	if err := os.WriteFile(identities, fmt.Appendf(nil, s3Identities, S3SecretKey, s3Bucket), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	server := exec.Command(Program(t, "weed"), "server", "-dir="+dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
 		"-master.telemetry=false", "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.preStopSeconds=0",
-		"-s3", "-s3.config="+identities, "-s3.port.iceberg=0", fmt.Sprintf("-s3.port=%d", port))
-	for _, flag := range []string{
-		"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc",
-	} {
-		server.Args = append(server.Args, fmt.Sprintf("-%s=%d", flag, FreePort(t)))
+		"-s3", "-s3.config="+identities, "-s3.port.iceberg=0")
+	ports := map[string]int{"s3.port": port, "s3.port.grpc": FreePort(t)}
+	for _, part := range []string{"master", "volume", "filer"} {
+		ports[part+".port"], ports[part+".port.grpc"] = FreePort(t), FreePort(t)
 	}
-	server.Dir, server.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}
+	for flag, port := range ports {
+		server.Args = append(server.Args, fmt.Sprintf("-%s=%d", flag, port))
+		t.Cleanup(func() { removeSockets(port) })
+	}
+	server.Dir, server.Env = dir, []string{"HOME=" + dir}
 
 	admin := s3.New(s3.Options{
 		BaseEndpoint: new("http://" + loopback(port)),
 		Region:       "us-east-1",
-		Credentials:  credentials.NewStaticCredentialsProvider("admin", s3SecretKey, ""),
+		Credentials:  credentials.NewStaticCredentialsProvider("admin", S3SecretKey, ""),
 		Retryer:      aws.NopRetryer{},
 	})
 	Serve(t, server, func() error {
@@ -68,9 +73,17 @@ func startS3(t testing.TB) *Store {
 	return &Store{
 		Address:  loopback(port),
 		Reader:   []string{"AWS_ACCESS_KEY_ID=reader"},
-		Stranger: []string{"AWS_SECRET_ACCESS_KEY=wrong" + s3SecretKey},
+		Stranger: []string{"AWS_SECRET_ACCESS_KEY=wrong" + S3SecretKey},
 		newLedger: func(testing.TB) []string {
 			return append(S3Env(loopback(port)), "PORTPLAN_STORE=s3://"+s3Bucket+"/"+newLedgerName())
 		},
+	}
+}
+
+// removeSockets removes what SeaweedFS leaves in /tmp for a port.
+func removeSockets(port int) {
+	sockets, _ := filepath.Glob(fmt.Sprintf("/tmp/seaweedfs-*-%d.sock", port)) // The pattern is valid.
+	for _, socket := range sockets {
+		os.Remove(socket)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
 )
@@ -111,7 +112,11 @@ func testFirstUse(t *testing.T, connect Connect) {
 	var runs sync.WaitGroup
 	for n := range results {
 		s := connect()
-		runs.Go(func() { _, results[n] = s.Put(t.Context(), key, []byte{byte(n)}, "") })
+		runs.Go(func() {
+			// Writers in exact step take SeaweedFS's lock one by one, seconds apart.
+			time.Sleep(time.Duration(n) * time.Millisecond)
+			_, results[n] = s.Put(t.Context(), key, []byte{byte(n)}, "")
+		})
 	}
 	runs.Wait()
 

@@ -1,0 +1,88 @@
+package dial_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/portplan/terraform-provider-portplan/internal/store/dial"
+	"github.com/portplan/terraform-provider-portplan/internal/store/storetest"
+	"github.com/portplan/terraform-provider-portplan/internal/testbed"
+)
+
+const secret = testbed.Secret
+
+// settings complete a location. Nothing here is ever connected to.
+func settings(location string) []string {
+	return append(testbed.S3Env("127.0.0.1:1"), "PORTPLAN_STORE="+location,
+		"CONSUL_HTTP_ADDR=https://127.0.0.1:2", "PGHOST=127.0.0.1", "PGPORT=3", "PGDATABASE=ports")
+}
+
+func TestLocations(t *testing.T) {
+	t.Chdir(t.TempDir())
+	file, err := filepath.Abs("portplan.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for location, want := range map[string]string{
+		" portplan.db\n": file,
+		"postgres://":    "postgres://127.0.0.1:3/ports",
+		" PostgreSQL://me:" + secret + "@127.0.0.1:4/db ": "postgres://127.0.0.1:4/db",
+		"postgres://127.0.0.1/db?password=" + secret:      "postgres://127.0.0.1:3/db",
+		"CONSUL://127.0.0.1:5/a/B/":                       "consul://127.0.0.1:5/a/B",
+		"consul:///a?datacenter=west":                     "consul://127.0.0.1:2/a",
+		"S3://bucket":                                     "s3://bucket",
+		"s3://bucket/a%20b?region=eu-west-1":              "s3://bucket/a b",
+	} {
+		if got := storetest.Open(t, settings(location)).String(); got != want {
+			t.Errorf("%q opened %s, want %s", location, got, want)
+		}
+	}
+}
+
+func TestFiles(t *testing.T) {
+	for _, path := range []string{
+		"portplan.db", "postgres", "/var/a:b=c.db", "./a:b", "../ports/s3.db", "a//b.db", "a b?#%.db",
+		`C:\ports\a.db`, "c:/ports/a.db", `\\server\share\a.db`, `\\?\C:\a.db`,
+	} {
+		if !dial.IsFile(path) {
+			t.Errorf("%q is not taken for a file", path)
+		}
+	}
+}
+
+func TestMistakesAreRefusedWithoutASecret(t *testing.T) {
+	for advice, locations := range map[string][]string{
+		"neither a file path nor a URL": {
+			"", " ", ":memory:", "127.0.0.1:8500/ports", "file:///a.db", "s3//bucket", "consul:",
+			"postgress://me:" + secret + "@db/x",
+			"postgres:/me:" + secret + "@db/x",
+			"postgres//me:" + secret + "@db/x",
+			"jdbc:postgresql://db/x?password=" + secret,
+			`"postgres://me:` + secret + `@db/x"`,
+			"me:" + secret + "@db/x",
+			"host=/run/postgresql password=" + secret,
+		},
+		"percent-encode the password": {
+			"postgres://me:a@" + secret + "@db/x",
+			"postgres://me:12/" + secret + "@db/x",
+			"postgres://me:%zz" + secret + "@db/x",
+			"postgres://me:" + secret + "/x",
+			"postgres://db?password=" + secret + "@x",
+			"postgres://me:" + secret + "@db/x?sslmode=maybe",
+		},
+		"names this file": {"postgres://me:" + secret + "@db/x?sslmode=verify-full&sslrootcert=/no/such.pem"},
+		"CONSUL_HTTP_TOKEN": {
+			"consul://:" + secret + "@agent/x", "consul://agent/x?token=" + secret, "consul://agent:" + secret,
+			"consul://agent/a//b", "consul://agent/../b", "consul://agent/a#b",
+		},
+		"s3://bucket/prefix": {"s3://", "s3://id:12/" + secret + "@bucket", "s3://host:9000/bucket", "s3://bucket/%zz" + secret},
+	} {
+		for _, location := range locations {
+			if dial.IsFile(location) {
+				t.Errorf("%q is taken for a file", location)
+			}
+			_, err := storetest.TryOpen(t, settings(location))
+			storetest.ExpectRefusal(t, err, advice)
+		}
+	}
+}

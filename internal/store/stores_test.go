@@ -1,0 +1,97 @@
+package store_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/portplan/terraform-provider-portplan/internal/store"
+	"github.com/portplan/terraform-provider-portplan/internal/store/storetest"
+	"github.com/portplan/terraform-provider-portplan/internal/testbed"
+)
+
+// TestOnEachStore has many parts, so that each server starts once.
+func TestOnEachStore(t *testing.T) {
+	testbed.EachStore(t, func(t *testing.T, server *testbed.Store) {
+		storetest.Run(t, func(t *testing.T) storetest.Connect {
+			env := server.NewLedger(t)
+			return func() store.Store { return storetest.Open(t, env) }
+		})
+		if server.Address == "" {
+			return
+		}
+		for name, test := range map[string]func(*testing.T, *testbed.Store){
+			"read-only credentials":  testReader,
+			"refused credentials":    testStranger,
+			"a place that is not":    testWrongPlace,
+			"a server that is down":  testDown,
+			"a reply that gets lost": testLostReply,
+		} {
+			t.Run(name, func(t *testing.T) { test(t, server) })
+		}
+	})
+}
+
+// credentialsAdvice is what each store's refusal must point to.
+var credentialsAdvice = map[string]string{"postgres": "PGPASSWORD", "consul": "CONSUL_HTTP_TOKEN", "s3": "AWS credentials"}
+
+func testReader(t *testing.T, server *testbed.Store) {
+	env := server.NewLedger(t)
+	reader := storetest.Open(t, slices.Concat(env, server.Reader))
+	if err := storetest.Read(t, reader); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("reading an unused store gave %v", err)
+	}
+	storetest.ExpectRefusal(t, storetest.Write(t, reader), "access was denied")
+
+	if err := errors.Join(storetest.Write(t, storetest.Open(t, env)), storetest.Read(t, reader)); err != nil {
+		t.Error(err)
+	}
+	storetest.ExpectRefusal(t, storetest.Write(t, reader), "access was denied")
+	storetest.ExpectRefusal(t, reader.Delete(t.Context(), "a"), "access was denied")
+}
+
+func testStranger(t *testing.T, server *testbed.Store) {
+	s := storetest.Open(t, slices.Concat(server.NewLedger(t), server.Stranger))
+	storetest.ExpectRefusal(t, storetest.Read(t, s), credentialsAdvice[server.Name])
+	storetest.ExpectRefusal(t, storetest.Write(t, s), credentialsAdvice[server.Name])
+}
+
+func testWrongPlace(t *testing.T, server *testbed.Store) {
+	wrong := map[string]struct {
+		env  []string
+		want string
+	}{
+		"postgres": {[]string{"PORTPLAN_STORE=postgres://" + server.Address + "/missing"}, "does not exist"},
+		"consul":   {[]string{"PORTPLAN_STORE=consul://" + server.Address + "/not-in-the-policy"}, "key_prefix"},
+		"s3":       {[]string{"PORTPLAN_STORE=s3://missing", "AWS_ACCESS_KEY_ID=admin"}, "the bucket does not exist"},
+	}[server.Name]
+	s := storetest.Open(t, slices.Concat(server.NewLedger(t), wrong.env))
+	storetest.ExpectRefusal(t, storetest.Read(t, s), wrong.want)
+}
+
+func testDown(t *testing.T, server *testbed.Store) {
+	env := server.NewLedger(t)
+	t.Run("a proxy that then stops", func(t *testing.T) { env = server.NewProxy(t).Route(env) })
+	s := storetest.Open(t, env)
+	storetest.ExpectOutage(t, storetest.Read(t, s), "connection refused", "check that the server is up")
+	storetest.ExpectOutage(t, storetest.Write(t, s), "connection refused")
+}
+
+// testLostReply shows that no library sends a write again, and then reports
+// the one that landed as a conflict.
+func testLostReply(t *testing.T, server *testbed.Store) {
+	proxy := server.NewProxy(t)
+	s := storetest.Open(t, proxy.Route(server.NewLedger(t)))
+	if _, err := s.Put(t.Context(), "set-up", []byte("done"), ""); err != nil {
+		t.Fatal(err)
+	}
+	proxy.Count()
+	proxy.Inject(func(isWrite bool) testbed.Fault { return testbed.Fault{DropReply: isWrite} })
+	storetest.ExpectOutage(t, storetest.Write(t, s))
+	if _, writes := proxy.Count(); writes != 1 {
+		t.Errorf("sent %d writes, want 1", writes)
+	}
+	if err := storetest.Read(t, s); err != nil {
+		t.Errorf("the write did not land: %v", err)
+	}
+}
