@@ -1,0 +1,149 @@
+package allocator
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/portplan/terraform-provider-portplan/internal/input"
+	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// Strategy says where the search for a free number starts.
+type Strategy string
+
+const (
+	// Hash starts from a hash of the owner and the port's name, so that
+	// environments tend to agree, and packs blocks from the top of the pool.
+	Hash Strategy = "hash"
+	// Lowest takes the lowest free numbers.
+	Lowest Strategy = "lowest"
+)
+
+// DefaultRole is the role of every port that is given no other.
+const DefaultRole = "*"
+
+// Definition is a pool as its owner wrote it. Ledgers store it.
+type Definition struct {
+	Ports    string            `json:"ports"`
+	Static   string            `json:"static,omitempty"`
+	Exclude  string            `json:"exclude,omitempty"`
+	Roles    map[string]string `json:"roles,omitempty"`
+	Strategy string            `json:"strategy,omitempty"`
+}
+
+// Pool is a checked Definition. It never changes.
+type Pool struct {
+	label    string
+	ports    ports.Set
+	static   ports.Set
+	exclude  ports.Set
+	roles    map[string]role
+	strategy Strategy
+}
+
+type role struct {
+	ports ports.Set
+	// automatic is the ports that are not static. Hashes range over it, so
+	// that excluding a port does not shift every other pick.
+	automatic      ports.Set
+	automaticCount int
+}
+
+// NewPool checks a definition. Messages call the pool by label, such as `pool "nodes"`.
+func NewPool(label string, definition Definition) (*Pool, problem.List) {
+	var problems problem.List
+	pool := &Pool{
+		label:    label,
+		ports:    ParseRanges(&problems, problem.Path{"ports"}, definition.Ports),
+		static:   ParseRanges(&problems, problem.Path{"static"}, definition.Static),
+		exclude:  ParseRanges(&problems, problem.Path{"exclude"}, definition.Exclude),
+		strategy: input.Keyword(&problems, problem.Path{"strategy"}, maybe.Known(definition.Strategy), Hash, Lowest).Value,
+		roles:    map[string]role{},
+	}
+	if problems.Failed() {
+		return nil, problems
+	}
+	pool.checkInside(&problems, problem.Path{"static"}, pool.static)
+	pool.addRoles(&problems, definition.Roles)
+	if problems.Failed() {
+		return nil, problems
+	}
+	return pool, nil
+}
+
+// ParseRanges reads range text, and reports what is wrong with it at a path.
+func ParseRanges(problems *problem.List, at problem.Path, text string) ports.Set {
+	set, err := ports.Parse(text)
+	if err != nil {
+		problems.Errorf(at, "Invalid port ranges", "In %s, %v.", at, err)
+	}
+	return set
+}
+
+func (p *Pool) checkInside(problems *problem.List, at problem.Path, set ports.Set) {
+	if outside := set.Minus(p.ports); !outside.Empty() {
+		problems.Errorf(at, "Ports outside the pool",
+			"%s names %s, which the pool does not have. Add them to ports, or remove them here.", at, list(outside))
+	}
+}
+
+func (p *Pool) addRoles(problems *problem.List, texts map[string]string) {
+	var reserved ports.Set
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		at := problem.Path{"roles", name}
+		if name == DefaultRole {
+			problems.Errorf(at, "Invalid role", "Role %q is whatever no other role has. Remove this entry.", DefaultRole)
+			continue
+		}
+		input.NestedName(problems, at, maybe.Known(name))
+		set := ParseRanges(problems, at, texts[name])
+		p.checkInside(problems, at, set)
+		if shared := set.Intersect(reserved); !shared.Empty() {
+			problems.Errorf(at, "Port in two roles", "Roles %q and %q both have %s. Give each port one role.",
+				p.RoleOf(shared.Span().Start), name, list(shared))
+			continue
+		}
+		reserved = reserved.Union(set)
+		p.addRole(name, set)
+	}
+	p.addRole(DefaultRole, p.ports.Minus(reserved))
+}
+
+func (p *Pool) addRole(name string, set ports.Set) {
+	automatic := set.Minus(p.static)
+	p.roles[name] = role{ports: set, automatic: automatic, automaticCount: automatic.Len()}
+}
+
+// Ports returns every number in the pool, excluded ones too.
+func (p *Pool) Ports() ports.Set { return p.ports }
+
+// Usable returns the numbers that the pool may give out.
+func (p *Pool) Usable() ports.Set { return p.ports.Minus(p.exclude) }
+
+// RoleOf returns a number's role, or "" if it is outside the pool.
+func (p *Pool) RoleOf(number int) string {
+	for name, role := range p.roles {
+		if role.ports.Has(number) {
+			return name
+		}
+	}
+	return ""
+}
+
+// inRoles returns the numbers that have any of the roles.
+func (p *Pool) inRoles(names []string) ports.Set {
+	var set ports.Set
+	for _, name := range names {
+		set = set.Union(p.roles[name].ports)
+	}
+	return set
+}
+
+func list(set ports.Set) string {
+	if set.Empty() {
+		return "no ports"
+	}
+	return problem.Join(set.Runs())
+}

@@ -1,0 +1,32 @@
+// Package maybe represents values that a plan may not know until apply.
+package maybe
+
+// Of is a T that may be unknown. The zero value is T's zero value, known.
+type Of[T any] struct {
+	Value   T
+	Unknown bool
+}
+
+// The common kinds of value.
+type (
+	String = Of[string]
+	Int    = Of[int]
+	Bool   = Of[bool]
+)
+
+// Known returns a value that is known.
+func Known[T any](value T) Of[T] { return Of[T]{Value: value} }
+
+// Unknown returns a value that is not known yet.
+func Unknown[T any]() Of[T] { return Of[T]{Unknown: true} }
+
+// Unless returns value, or an unknown one if unknown is set.
+func Unless[T any](unknown bool, value T) Of[T] {
+	if unknown {
+		return Unknown[T]()
+	}
+	return Known(value)
+}
+
+// Is reports whether v is known to equal want.
+func Is[T comparable](v Of[T], want T) bool { return !v.Unknown && v.Value == want }

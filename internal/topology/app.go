@@ -1,0 +1,113 @@
+package topology
+
+import (
+	"net/netip"
+	"strings"
+
+	"github.com/portplan/terraform-provider-portplan/internal/allocator"
+	"github.com/portplan/terraform-provider-portplan/internal/input"
+	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// Addresses is where an app runs.
+type Addresses = maybe.Of[[]maybe.String]
+
+// AppConfig is an app's arguments.
+type AppConfig struct {
+	OwnerConfig
+	Network   maybe.String `json:"network"`
+	Ports     Entries      `json:"ports"`
+	Checks    Entries      `json:"checks"`
+	Addresses Addresses    `json:"addresses"`
+}
+
+// App is a checked AppConfig.
+type App struct {
+	config  AppConfig
+	network maybe.Of[Network]
+	// ports includes those that sidecars add.
+	ports  map[string]appPort
+	checks []check
+	// namesUnknown says that the app may turn out to have other ports.
+	namesUnknown bool
+}
+
+// ParseApp checks an app's arguments and fills in their defaults.
+func ParseApp(config AppConfig) (*App, problem.List) {
+	var problems problem.List
+	config.check(&problems)
+	checkAddresses(&problems, config.Addresses)
+	app := &App{
+		config:       config,
+		network:      parseNetwork(&problems, problem.Path{"network"}, config.Network),
+		ports:        map[string]appPort{},
+		namesUnknown: config.Ports.Unknown,
+	}
+	for entry := range eachEntry(&problems, "ports", config.Ports, AppPortKeys) {
+		app.ports[entry.name] = parseAppPort(entry, app.network)
+	}
+	for entry := range eachEntry(&problems, "checks", config.Checks, CheckKeys) {
+		app.checks = append(app.checks, parseCheck(entry, config.Ports))
+	}
+	if problems.Failed() {
+		return nil, problems
+	}
+	app.addSidecarPorts(&problems)
+	app.checkVariableNames(&problems)
+	app.checkPoolless(&problems)
+	return app, problems
+}
+
+func checkAddresses(problems *problem.List, addresses Addresses) {
+	for _, address := range addresses.Value {
+		text := strings.TrimSpace(address.Value)
+		if ip, err := netip.ParseAddr(text); address.Unknown || err == nil && ip.Zone() == "" || input.IsName(text, "._-") {
+			continue
+		}
+		problems.Errorf(problem.Path{"addresses"}, "Invalid address",
+			"%s is not an IP address or a host name. Give each address alone, with no port, prefix length or scheme.", problem.Quote(address.Value))
+	}
+}
+
+func (a *App) checkPoolless(problems *problem.List) {
+	if !a.config.poolless() {
+		return
+	}
+	var dynamic []string
+	for _, name := range sortedKeys(a.ports) {
+		if port := a.ports[name]; !port.private() && maybe.Is(port.host, 0) {
+			dynamic = append(dynamic, name)
+		}
+	}
+	if len(dynamic) > 0 {
+		problems.Errorf(problem.Path{"ports"}, "App needs a pool",
+			`The app has no pool to draw a host port from for %s. Set pool, or give each a host_port: a number, or "none".`, problem.JoinQuoted(dynamic))
+	}
+}
+
+// Request returns the host ports that the app needs.
+func (a *App) Request() allocator.Request {
+	request := a.config.request("app")
+	request.Partial = a.namesUnknown
+	var inside ports.Set
+	for _, port := range a.ports {
+		if port.container.Value != 0 {
+			inside.Add(ports.Block{Start: port.container.Value, Size: max(port.size.Value, 1)})
+		}
+	}
+	for _, name := range sortedKeys(a.ports) {
+		port := a.ports[name]
+		if port.private() {
+			continue
+		}
+		want := allocator.Want{Name: name, At: port.at, Number: port.host, Size: port.size, Protocols: port.protocols.Value}
+		if port.container.Value == 0 {
+			// The host port is also used inside, beside the other container ports.
+			want.Avoid = inside
+		}
+		request.Wants = append(request.Wants, want)
+	}
+	return request
+}

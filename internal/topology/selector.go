@@ -1,0 +1,168 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// AppSummary is the attributes of an app that a service reads.
+type AppSummary struct {
+	Name      maybe.String                 `json:"name"`
+	Network   maybe.String                 `json:"network"`
+	Labels    Labels                       `json:"labels"`
+	Addresses Addresses                    `json:"addresses"`
+	Mappings  maybe.Of[map[string]Mapping] `json:"mappings"`
+	Probes    maybe.Of[map[string]Probe]   `json:"probes"`
+}
+
+// member is an app that a service sends traffic to, or may.
+type member struct {
+	AppSummary
+	surface
+	// doubtful says that an unknown value decides whether it is selected.
+	doubtful bool
+}
+
+func (m *member) String() string {
+	if m.Name.Unknown {
+		return "an app whose name is not known yet"
+	}
+	return fmt.Sprintf("app %q", m.Name.Value)
+}
+
+// unknownMember stands for any number of apps that are not known yet.
+func unknownMember() *member {
+	return &member{AppSummary: AppSummary{Name: maybe.Unknown[string]()}, surface: surface{mappings: maybe.Unknown[map[string]Mapping]()}, doubtful: true}
+}
+
+// selectMembers returns the apps that the selector keeps or may keep, by name.
+func selectMembers(problems *problem.List, config ServiceConfig) []*member {
+	if config.Apps.Unknown {
+		return []*member{unknownMember()}
+	}
+	var members []*member
+	var rejected []AppSummary
+	for _, app := range config.Apps.Value {
+		if app.Unknown {
+			members = append(members, unknownMember())
+			continue
+		}
+		if missing, doubtful := missingLabels(config.Selector, app.Value.Labels); len(missing) > 0 {
+			rejected = append(rejected, app.Value)
+		} else {
+			network := parseNetwork(problems, problem.Path{"apps"}, app.Value.Network)
+			members = append(members, &member{AppSummary: app.Value, surface: surface{network: network, mappings: app.Value.Mappings}, doubtful: doubtful})
+		}
+	}
+	slices.SortStableFunc(members, func(x, y *member) int { return cmp.Compare(x.Name.Value, y.Name.Value) })
+	members = slices.CompactFunc(members, func(x, y *member) bool {
+		return x.Name == y.Name && !x.Name.Unknown && reflect.DeepEqual(x.AppSummary, y.AppSummary)
+	})
+
+	if config.needsBackends() {
+		if len(members) == 1 { // It has to match, or the apply fails anyway.
+			members[0].doubtful = false
+		}
+		if len(members) == 0 && len(config.Selector.Value) > 0 {
+			refuseSelector(problems, config.Selector, rejected)
+		}
+	}
+	return members
+}
+
+// missingLabels returns the selector's keys that labels do not satisfy, and
+// whether an unknown value could add to them.
+func missingLabels(selector, labels Labels) (missing []string, doubtful bool) {
+	if selector.Unknown || labels.Unknown {
+		return nil, selector.Unknown || len(selector.Value) > 0
+	}
+	for key, want := range selector.Value {
+		switch got, present := labels.Value[key]; {
+		case want.Unknown, got.Unknown:
+			doubtful = true
+		case !present, got != want:
+			missing = append(missing, key)
+		}
+	}
+	return missing, doubtful
+}
+
+func refuseSelector(problems *problem.List, selector Labels, rejected []AppSummary) {
+	const summary, allow = "Selector matches no app", "or set allow_no_backends = true"
+	at := problem.Path{"selector"}
+	if len(rejected) == 0 {
+		problems.Errorf(at, summary, "A selector chooses among apps, and apps is empty. List the apps there, %s.", allow)
+		return
+	}
+	var nearest AppSummary
+	var lacks []string
+	for _, app := range rejected {
+		if missing, _ := missingLabels(selector, app.Labels); lacks == nil || len(missing) < len(lacks) {
+			nearest, lacks = app, missing
+		}
+	}
+	slices.Sort(lacks)
+	for i, key := range lacks {
+		lacks[i] = fmt.Sprintf("%s = %q", key, selector.Value[key].Value)
+		if got, present := nearest.Labels.Value[key]; present {
+			lacks[i] += fmt.Sprintf(" (it has %q)", got.Value)
+		}
+	}
+	problems.Errorf(at, summary,
+		"The service would have no backends. The nearest is %s, which lacks the label %s. Restore the label, change the selector, %s.",
+		&member{AppSummary: nearest}, strings.Join(lacks, " and the label "), allow)
+}
+
+// reachablePorts returns the names of the app's own ports that a balancer can
+// reach, and whether an unknown value could change them.
+func (m *member) reachablePorts() (names []string, unknown bool) {
+	mappings := m.mappings.Value
+	meshed := false
+	for _, mapping := range mappings {
+		meshed = meshed || mapping.Sidecar
+	}
+	for name, mapping := range mappings {
+		proxied, isProxy := strings.CutSuffix(name, proxySuffix)
+		checkName, isCheck := strings.CutSuffix(name, checkSuffix)
+		_, hasCheck := m.Probes.Value[checkName]
+		if isProxy && mappings[proxied].Sidecar || isCheck && meshed && hasCheck {
+			continue
+		}
+		if _, blocked := m.backendPort(m.named(name)); blocked == open {
+			names = append(names, name)
+			mayBeBlocked := mapping.Bind.Unknown || m.network.Unknown && mapping.HostPort.Value == 0
+			unknown = unknown || mayBeBlocked && !mapping.Sidecar || isCheck && meshed && m.Probes.Unknown
+		}
+	}
+	return names, unknown || m.mappings.Unknown
+}
+
+// derivePorts returns an entry for each port that the members offer.
+func derivePorts(members []*member, needsBackends bool) Entries {
+	offers, certain := map[string]int{}, map[string]bool{}
+	for _, m := range members {
+		names, unknown := m.reachablePorts()
+		if unknown {
+			return Entries{Unknown: true}
+		}
+		for _, name := range names {
+			offers[name]++
+			certain[name] = certain[name] || !m.doubtful
+		}
+	}
+	entries := make(map[string]maybe.Of[map[string]maybe.String], len(offers))
+	for name, count := range offers {
+		// A port that every member offers is there whichever of them are selected.
+		if !certain[name] && (!needsBackends || count < len(members)) {
+			return Entries{Unknown: true}
+		}
+		entries[name] = maybe.Of[map[string]maybe.String]{}
+	}
+	return maybe.Known(entries)
+}
