@@ -131,7 +131,7 @@ func (a *allocation) fit(role role, candidates ports.Set, p pick, packed bool) (
 func (a *allocation) longestHeld(candidates ports.Set) int {
 	oldest, oldestRank := 0, 0
 	for number := range candidates.All() {
-		if !a.neighbours.Held.Has(number) {
+		if !a.neighbours.Held.Has(number) || a.neighbours.Rank == nil {
 			return number
 		}
 		if rank := a.neighbours.Rank(number); oldest == 0 || rank < oldestRank {

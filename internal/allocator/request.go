@@ -1,6 +1,9 @@
 package allocator
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
@@ -36,14 +39,20 @@ type Holding struct {
 	Spare []ports.Block `json:"spare,omitempty"`
 }
 
-// Numbers returns every number in the holding.
-func (h Holding) Numbers() ports.Set {
-	numbers := ports.SetOf(h.Spare...)
-	for _, grant := range h.Grants {
-		numbers.Add(grant.Block)
+// Blocks yields the grants and the spare blocks, in no order.
+func (h Holding) Blocks() iter.Seq[ports.Block] {
+	return func(yield func(ports.Block) bool) {
+		for _, grant := range h.Grants {
+			if !yield(grant.Block) {
+				return
+			}
+		}
+		slices.Values(h.Spare)(yield)
 	}
-	return numbers
 }
+
+// Numbers returns every number in the holding.
+func (h Holding) Numbers() ports.Set { return ports.SetOf(slices.Collect(h.Blocks())...) }
 
 // Request is all that one owner needs.
 type Request struct {
@@ -65,13 +74,25 @@ type Request struct {
 
 // Pinned returns the request with each want fixed to its numbers in a holding.
 func (r Request) Pinned(holding Holding) Request {
-	wants := make([]Want, len(r.Wants))
+	return r.renumbered(func(want Want) maybe.Int { return maybe.Known(holding.Grants[want.Name].Start) })
+}
+
+// OnlyFixed returns the request with every number that is not fixed unknown.
+func (r Request) OnlyFixed() Request {
+	return r.renumbered(func(want Want) maybe.Int { return maybe.Unless(want.Number.Value == 0, want.Number.Value) })
+}
+
+func (r Request) renumbered(number func(Want) maybe.Int) Request {
+	r.Wants = slices.Clone(r.Wants)
 	for i, want := range r.Wants {
-		want.Number = maybe.Known(holding.Grants[want.Name].Start)
-		wants[i] = want
+		r.Wants[i].Number = number(want)
 	}
-	r.Wants = wants
 	return r
+}
+
+// PathOf returns where the user asked for a want.
+func (r Request) PathOf(name string) problem.Path {
+	return r.Wants[slices.IndexFunc(r.Wants, func(want Want) bool { return want.Name == name })].At
 }
 
 // Neighbours is what other owners have, or expect to get. The zero value is
@@ -82,7 +103,7 @@ type Neighbours struct {
 	// Promised was picked for others in this run. It goes only to an owner
 	// that no other number would serve.
 	Promised ports.Set
-	// Held is picked after every free number, lowest Rank first.
+	// Held is picked after every free number, lowest Rank first if there is one.
 	Held ports.Set
 	Rank func(number int) int
 	// Owner says who has a taken number, for messages.
@@ -98,6 +119,12 @@ type Result struct {
 	Undecided bool
 	// Fresh lists the grants that hold numbers new to the owner, or newly picked.
 	Fresh []Fresh
+}
+
+// Start returns a want's first number.
+func (r Result) Start(name string) maybe.Int {
+	grant, decided := r.Grants[name]
+	return maybe.Unless(!decided, grant.Start)
 }
 
 // Fresh is a grant that has to be remembered until apply.

@@ -8,7 +8,7 @@ import (
 )
 
 // Set is a set of port numbers, at most 8 KB whatever it holds. The zero Set
-// is empty. Copies share their contents: Add and Remove only what Clone or an
+// is empty. Copies share their contents: change only what Clone or an
 // operation returned. A Set may be read, but not changed, concurrently.
 type Set struct {
 	bits bitset.BitSet
@@ -36,6 +36,9 @@ func (s *Set) Remove(block Block) {
 		s.bits.Clear(uint(number))
 	}
 }
+
+// Put adds or removes one number.
+func (s *Set) Put(number int, present bool) { s.bits.SetTo(uint(number), present) }
 
 // Clone returns a copy that can be changed alone.
 func (s Set) Clone() Set { return Set{*s.bits.Clone()} }

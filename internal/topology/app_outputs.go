@@ -29,7 +29,7 @@ func (a *App) Outputs(result allocator.Result) (AppOutputs, problem.List) {
 	host, container, env := map[string]maybe.Int{}, map[string]maybe.Int{}, map[string]maybe.Int{}
 	for name, port := range a.ports {
 		role := result.Grants[name].Role
-		mapping := port.mapping(granted(result, name), maybe.Unless(role == "" && !a.config.poolless(), role))
+		mapping := port.mapping(result.Start(name), maybe.Unless(role == "" && !a.config.poolless(), role))
 		mappings[name] = mapping
 		container[name], env["PORT_"+variableName(name)] = mapping.ContainerPort, mapping.ContainerPort
 		if !port.private() {

@@ -39,9 +39,3 @@ func (c OwnerConfig) request(kind string) allocator.Request {
 		Undecided: c.Name.Unknown || c.Roles.Unknown,
 	}
 }
-
-// granted returns a want's first number.
-func granted(result allocator.Result, name string) maybe.Int {
-	grant, decided := result.Grants[name]
-	return maybe.Unless(!decided, grant.Start)
-}

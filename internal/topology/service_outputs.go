@@ -50,7 +50,7 @@ func (s *Service) Outputs(result allocator.Result) (ServiceOutputs, problem.List
 	listeners := make(map[string]Listener, len(s.ports))
 	forwarded := s.forwardedPorts()
 	for _, port := range s.ports {
-		numbers[port.name] = granted(result, port.name)
+		numbers[port.name] = result.Start(port.name)
 		listeners[port.name] = Listener{
 			Port:       numbers[port.name],
 			Size:       port.size,

@@ -1,0 +1,138 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// Applied is what a resource's state must record.
+type Applied struct {
+	Token    string
+	Revision int
+}
+
+// Apply claims exactly the planned contents, or fails. The same Run must have
+// planned the proposal, as Terraform always does.
+func (r *Run) Apply(ctx context.Context, p Proposal, contents Contents) (Applied, problem.List) {
+	return transact(ctx, r, p.Pool, func(t *txn) (Applied, problem.List) { return t.apply(p, contents) })
+}
+
+func (t *txn) apply(p Proposal, contents Contents) (Applied, problem.List) {
+	from, standing := t.origin(p)
+	if standing == gone || standing == takenOver {
+		return Applied{}, t.disowned(*p.Prior, standing)
+	}
+	if problems := t.recheck(p, from, contents, standing); problems.Failed() {
+		problems[0].Detail += "\n\nThe pool has changed since the plan was made, and nothing was recorded. Plan again."
+		return Applied{}, problems
+	}
+	if standing == behind {
+		// State is the record, and a rebuild will copy it.
+		return Applied{from.Token, from.Revision + 1}, nil
+	}
+
+	claim := &Claim{Owner: p.owner(), Token: rand.Text(), Revision: 1, Contents: contents}
+	live := from != nil && t.claims[from.Token] != nil
+	switch {
+	case !live:
+	case p.Prior == nil:
+		t.retire(from, replaced)
+	case p.Prior.Token == "":
+		claim.Revision = from.Revision + 1
+		t.retire(from, imported)
+	default:
+		claim.Token, claim.Revision = from.Token, from.Revision+1
+	}
+	t.record(claim)
+	numbers := claim.Numbers()
+	t.releaseHolds(claim.Owner, numbers)
+	if live {
+		t.holdFreed(claim.Owner, from.Holding, numbers, freed)
+	}
+	return Applied{claim.Token, claim.Revision}, nil
+}
+
+// recheck tests the plan against the pool as it is now. The commit succeeds
+// only if the pool is still so, which is what keeps every number unique.
+func (t *txn) recheck(p Proposal, from *Claim, contents Contents, standing standing) problem.List {
+	var problems problem.List
+	if t.checkName(&problems, p, from); problems.Failed() {
+		return problems
+	}
+	if p.Kind == Pool {
+		t.checkShrink(&problems, contents.Definition, from)
+		return problems
+	}
+	if from != nil && standing != behind && t.claims[from.Token] == nil {
+		if number, rival := t.rival(from); rival != nil {
+			problems.Errorf(nil, "Port is taken", "While %s was being replaced, port %d went to %s.", from.Owner, number, rival.describe(number))
+			return problems
+		}
+	}
+	result, refusals := t.allocate(t.pool(t.definition()), p.owner(), from, p.Request.Pinned(contents.Holding))
+	if from == nil || len(result.Fresh) > 0 {
+		if t.rely(&problems); !problems.Failed() && t.definition() == nil {
+			t.refuseMissingPool(&problems)
+		}
+	}
+	return append(problems, refusals...)
+}
+
+// PlanDelete notes that a resource is to be destroyed, not replaced.
+func (r *Run) PlanDelete(ctx context.Context, state State) problem.List {
+	_, problems := transact(ctx, r, state.Pool, func(t *txn) (struct{}, problem.List) {
+		// If the address changed, this run may have marked the claim for the new one.
+		if claim := t.claims[state.Token]; claim != nil && claim.Mark != nil && !t.uses[claim.Token].replacing {
+			t.setMark(claim, nil)
+		}
+		return struct{}{}, nil
+	})
+	return problems
+}
+
+// Delete frees a resource's numbers, if its token still owns them.
+func (r *Run) Delete(ctx context.Context, state State) problem.List {
+	_, problems := transact(ctx, r, state.Pool, func(t *txn) (struct{}, problem.List) { return struct{}{}, t.delete(state) })
+	return problems
+}
+
+func (t *txn) delete(state State) problem.List {
+	var problems problem.List
+	claim := t.claims[state.Token]
+	if claim == nil {
+		t.explainKeptClaim(&problems, state)
+		return problems
+	}
+	t.retire(claim, deleted)
+
+	heir, why := claim.heir(), freed
+	remember(t, t.freed, heir, append(t.freed[heir], claim))
+	if heir.Name == "" {
+		heir = claim.Owner
+		remember(t, t.freed, heir, append(t.freed[heir], claim))
+	} else if claim.Mark.liveFor(markLifetime, t.now()) {
+		why = reserved
+	}
+	t.holdFreed(heir, claim.Holding, ports.Set{}, why)
+	if claim.Kind == Pool && !claim.Mark.liveFor(markLifetime, t.now()) {
+		t.warnOfOrphans(&problems)
+	}
+	return problems
+}
+
+func (t *txn) explainKeptClaim(problems *problem.List, state State) {
+	switch claim, standing := t.compare(state); {
+	case state.Token == "" && claim != nil && claim.Mark == nil:
+		problems.Warnf(nil, "Imported claim was not freed",
+			"An import takes a claim over at the next apply, and %s was destroyed before that. To free it, import it, apply, then destroy it.", state.Owner)
+	case standing == takenOver && t.retired[state.Token].Ending == imported:
+		problems.Warnf(nil, "Claim was taken over",
+			"Another resource or workspace has imported %s, and keeps its ports. It was only removed from this state.", state.Owner)
+	case standing == behind && state.Token != "":
+		problems.Warnf(nil, "Claim was not in the ledger",
+			"The ledger in %s has no record of %s, which was only removed from state. If another store has its claim, it stays there.", t.run.store, state.Owner)
+	}
+}

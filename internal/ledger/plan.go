@@ -1,0 +1,165 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/portplan/terraform-provider-portplan/internal/allocator"
+	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+const planAgainIfApplying = "If you are applying an earlier plan, the pool has changed since: plan again."
+
+// Proposal is a resource as its configuration would have it.
+type Proposal struct {
+	Pool string
+	Kind Kind
+	Name maybe.String
+	// Prior is nil for a resource that is being created or replaced.
+	Prior *State
+	// Replaces is the Token that Plan returned for the resource being replaced.
+	Replaces string
+	Request  allocator.Request
+	// Definition is set for a pool.
+	Definition  maybe.Of[*allocator.Definition]
+	Fingerprint func() Fingerprint
+}
+
+func (p Proposal) owner() Owner { return Owner{p.Kind, p.Name.Value} }
+
+// Planned is the outcome of a plan.
+type Planned struct {
+	allocator.Result
+	// Token is that of the claim which the resource continues.
+	Token string
+	// IfChanged holds errors that apply only if the plan changes the resource.
+	IfChanged problem.List
+}
+
+// Plan decides a resource's numbers, and holds new ones for the apply.
+func (r *Run) Plan(ctx context.Context, p Proposal) (Planned, problem.List) {
+	return transact(ctx, r, p.Pool, func(t *txn) (Planned, problem.List) { return t.plan(p) })
+}
+
+func (t *txn) plan(p Proposal) (Planned, problem.List) {
+	var problems problem.List
+	from, standing := t.origin(p)
+	switch standing {
+	case gone, takenOver:
+		p.Request.Owned = from.Holding
+		result, problems := allocator.Allocate(nil, p.Request, allocator.Neighbours{})
+		return Planned{Result: result, IfChanged: t.disowned(*p.Prior, standing)}, problems
+	case behind:
+		t.noteBehind(&problems, *p.Prior)
+	case outdated:
+		problems.Warnf(nil, "Ledger is ahead of state",
+			"The ledger has a later revision of %s than this state, and its ports are the ones that count. %s", p.Prior.Owner, planAgainIfApplying)
+	}
+	if t.enrol(&problems, p, from); problems.Failed() {
+		return Planned{}, problems
+	}
+
+	planned := Planned{}
+	if from != nil {
+		planned.Token = from.Token
+	}
+	if p.Kind == Pool {
+		t.planDefinition(&problems, p, from)
+	} else {
+		planned.Result = t.planNumbers(&problems, p, from)
+	}
+	if p.Prior == nil && !problems.Failed() {
+		if from != nil {
+			t.markForReplacement(from, p)
+		} else if !p.Name.Unknown {
+			t.dropLapsedMarks(&problems, p.owner())
+		}
+	}
+	return planned, problems
+}
+
+// origin returns the claim that a proposal continues, or nil if it starts afresh.
+func (t *txn) origin(p Proposal) (*Claim, standing) {
+	if p.Prior == nil {
+		return t.predecessor(p), current
+	}
+	if deleted := t.freed[p.Prior.Owner]; p.Prior.Token == "" && len(deleted) > 0 {
+		return deleted[0], current // This apply removed the old address before it reached the import.
+	}
+	claim, standing := t.compare(*p.Prior)
+	if standing != current && standing != outdated {
+		claim = p.Prior.claim()
+	}
+	return claim, standing
+}
+
+func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) allocator.Result {
+	owner, definition := p.owner(), t.planned
+	if maybe.Is(definition, nil) {
+		definition.Value = t.definition()
+	}
+	if p.Prior == nil && p.Name.Unknown {
+		p.Request = p.Request.OnlyFixed() // What the apply inherits depends on the name.
+	}
+	result, refusals := t.allocate(t.pool(definition.Value), owner, from, p.Request)
+	if result.Undecided || len(result.Fresh) > 0 || p.Prior == nil && (from == nil || t.lost != "") {
+		if t.rely(problems); !problems.Failed() && maybe.Is(definition, nil) {
+			t.refuseMissingPool(problems)
+		}
+		if problems.Failed() {
+			return result
+		}
+	}
+	if refusals.Failed() && t.hasPlanned(owner) {
+		refusals[0].Detail += "\n\n" + planAgainIfApplying
+	}
+	if problems.Add(refusals); problems.Failed() {
+		return result
+	}
+	t.warnOfLostPicks(problems, owner, result)
+	t.holdForPlan(owner, result.Fresh)
+	t.refuseDisplaced(problems, p.Request, result)
+	if !p.Name.Unknown {
+		t.promise(owner, result.Fresh)
+	}
+	return result
+}
+
+// warnOfLostPicks explains the "inconsistent final plan" that Terraform is
+// about to report, if this is an apply. It cannot be an error, because this
+// may as well be a new plan.
+func (t *txn) warnOfLostPicks(problems *problem.List, owner Owner, result allocator.Result) {
+	repicked := map[string]int{}
+	for _, f := range result.Fresh {
+		if f.Picked {
+			repicked[f.Name] = f.Start
+		}
+	}
+	var moves []string
+	for _, h := range t.holds[owner] {
+		if now, again := repicked[h.Port]; again && h.Reason.planned() && now != h.Start {
+			moves = append(moves, fmt.Sprintf("%q gets %d instead of %d", h.Port, now, h.Start))
+		}
+	}
+	if len(moves) > 0 {
+		problems.Warnf(problem.Path{"ports"}, "Port differs from an earlier plan",
+			"Numbers that an earlier plan picked for %s no longer serve: %s. %s", owner, problem.Join(moves), planAgainIfApplying)
+	}
+}
+
+// refuseDisplaced fails a plan that needs a number which it has already shown
+// for another resource. The hold has changed hands, so the next plan succeeds.
+func (t *txn) refuseDisplaced(problems *problem.List, request allocator.Request, result allocator.Result) {
+	for _, f := range result.Fresh {
+		for number := range f.All() {
+			if !t.picked.Has(number) {
+				continue
+			}
+			problems.Errorf(request.PathOf(f.Name), "Port was just picked for another resource",
+				"%q needs port %d, which this plan had already picked for %s. The number is now held for %[1]q: "+
+					"plan again, and %[3]s gets another if the pool has one.", f.Name, number, t.promisedTo[number])
+			return
+		}
+	}
+}
