@@ -1,0 +1,35 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+
+	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
+)
+
+// argument returns a function's argument as a T. If it cannot, it fails the call.
+func argument[T any](ctx context.Context, req function.RunRequest, resp *function.RunResponse, position int) (decoded T) {
+	var value attr.Value
+	if failure := req.Arguments.GetArgument(ctx, position, &value); failure != nil {
+		resp.Error = function.ConcatFuncErrors(resp.Error, failure)
+		return decoded
+	}
+	raw, err := value.ToTerraformValue(ctx)
+	if err != nil {
+		resp.Error = function.ConcatFuncErrors(resp.Error, function.NewArgumentFuncError(int64(position), err.Error()))
+		return decoded
+	}
+	return tfvalue.Decode[T](raw)
+}
+
+// respond sets a function's result.
+func respond[T any](ctx context.Context, resp *function.RunResponse, result T) {
+	value, err := tfvalue.TypeOf[T]().ValueFromTerraform(ctx, tfvalue.Encode(result))
+	if err != nil {
+		resp.Error = function.ConcatFuncErrors(resp.Error, function.NewFuncError(err.Error()))
+		return
+	}
+	resp.Result = function.NewResultData(value)
+}

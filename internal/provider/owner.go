@@ -1,0 +1,34 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/portplan/terraform-provider-portplan/internal/allocator"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
+)
+
+// owner is an app or a service: something that needs ports.
+type owner[Outputs any] interface {
+	Request() allocator.Request
+	Outputs(allocator.Result) (Outputs, problem.List)
+}
+
+// parseOwner adapts a parser from package topology.
+func parseOwner[Config, Outputs any, Owner owner[Outputs]](parse func(Config) (Owner, problem.List)) func(tftypes.Value) (subject, problem.List) {
+	return func(config tftypes.Value) (subject, problem.List) {
+		parsed, problems := parse(tfvalue.Decode[Config](config))
+		if problems.Failed() {
+			return subject{}, problems
+		}
+		return subject{
+			request: parsed.Request(),
+			outputs: func(result allocator.Result) (any, problem.List) { return parsed.Outputs(result) },
+		}, problems
+	}
+}
+
+func describeOwner[Outputs interface{ Holding() allocator.Holding }](state tftypes.Value) ledger.Contents {
+	return ledger.Contents{Holding: tfvalue.Decode[Outputs](state).Holding()}
+}

@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
+	"github.com/portplan/terraform-provider-portplan/internal/topology"
+)
+
+var serviceKind = sync.OnceValue(func() *claimKind {
+	return newClaimKind(claimKind{kind: ledger.Service, schema: serviceSchema(), parse: parseOwner(topology.ParseService), describe: describeOwner[topology.ServiceOutputs]})
+})
+
+func serviceSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Front ports, and the app ports behind them. Wiring that cannot carry traffic fails in the plan.",
+		Attributes: map[string]schema.Attribute{
+			"name": ownerNameArgument("service"),
+
+			"pool": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "The pool that front ports come from. Changing it replaces the service. " +
+					"Without one (a service on its own address), an omitted `port` is the backends' port, and nothing is recorded.",
+			},
+			"ports": schema.MapAttribute{
+				Optional:            true,
+				ElementType:         entriesType,
+				MarkdownDescription: "Port name to `{ port, size, target, protocol }`. Omit it for one port per app port that a balancer can reach.",
+			},
+			"apps": schema.ListAttribute{
+				Optional:            true,
+				ElementType:         tfvalue.TypeOf[topology.AppSummary](),
+				MarkdownDescription: "Whole `portplan_app` resources or data sources. With none and no selector, the service only reserves ports.",
+			},
+			"selector": schema.MapAttribute{
+				Optional:            true,
+				ElementType:         types.StringType,
+				MarkdownDescription: "Keeps those of `apps` that carry all these labels.",
+			},
+			"allow_no_backends": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Lets the selector, or a port's target, reach no app.",
+			},
+			"contiguous": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "Keeps the ports in one unbroken range, for load balancers that take only a range. " +
+					"A dropped port's number stays with the service while it lies inside the range.",
+			},
+			"session_affinity": keywordArgument(topology.AffinityNone, "`client_ip` asks the balancer to keep each client on one backend."),
+			"roles":            rolesArgument,
+			"labels":           labelsArgument,
+
+			"id": ownerIDAttribute,
+			"service_ports": schema.MapAttribute{
+				Computed:            true,
+				ElementType:         types.NumberType,
+				MarkdownDescription: "Port name to front port.",
+			},
+			"listeners": schema.MapAttribute{
+				Computed:    true,
+				ElementType: tfvalue.TypeOf[topology.Listener](),
+				MarkdownDescription: "Port name to all that a load balancer needs. `backends` is sorted by app. " +
+					"`target_port` is the backends' port where they all agree, and else null.",
+			},
+			"port_range": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The ports as one range, such as `\"10000-10002\"` or `\"80-80\"`. Null unless the service owns every number in it.",
+			},
+			"srv_records": schema.ListAttribute{
+				Computed:            true,
+				ElementType:         tfvalue.TypeOf[topology.SRVRecord](),
+				MarkdownDescription: "One record for each port and protocol, sorted by name. Port `http` of `shop/web` is `_http._tcp.web.shop`.",
+			},
+		},
+	}
+}
