@@ -70,9 +70,9 @@ func testWrongPlace(t *testing.T, server *testbed.Store) {
 }
 
 func testDown(t *testing.T, server *testbed.Store) {
-	env := server.NewLedger(t)
-	t.Run("a proxy that then stops", func(t *testing.T) { env = server.NewProxy(t).Route(env) })
-	s := storetest.Open(t, env)
+	proxy := server.NewProxy(t)
+	s := storetest.Open(t, proxy.Route(server.NewLedger(t)))
+	proxy.Stop()
 	storetest.ExpectOutage(t, storetest.Read(t, s), "connection refused", "check that the server is up")
 	storetest.ExpectOutage(t, storetest.Write(t, s), "connection refused")
 }

@@ -13,8 +13,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// postgresPassword has the characters that a URL would have to escape.
-const postgresPassword = "p@ss/w:rd?#% " + Secret
+// PostgresPassword is that of the roles admin, writer and reader. It has the
+// characters that a URL would have to escape.
+const PostgresPassword = "p@ss/w:rd?#% " + Secret
 
 // startPostgres runs a server that asks for passwords. Each ledger is a database.
 func startPostgres(t testing.TB) *Store {
@@ -47,16 +48,17 @@ func startPostgres(t testing.TB) *Store {
 	}
 	Serve(t, command(postgres, "-h", "127.0.0.1", "-p", strconv.Itoa(port), "-k", home), func() error {
 		return admin(t, "template1", fmt.Sprintf(`
+			ALTER ROLE admin PASSWORD '%[1]s';
 			CREATE ROLE writer LOGIN PASSWORD '%[1]s';
 			CREATE ROLE reader LOGIN PASSWORD '%[1]s';
 			ALTER DEFAULT PRIVILEGES FOR ROLE writer GRANT USAGE ON SCHEMAS TO reader;
-			ALTER DEFAULT PRIVILEGES FOR ROLE writer GRANT SELECT ON TABLES TO reader`, postgresPassword))
+			ALTER DEFAULT PRIVILEGES FOR ROLE writer GRANT SELECT ON TABLES TO reader`, PostgresPassword))
 	})
 
 	return &Store{
 		Address:  loopback(port),
 		Reader:   []string{"PGUSER=reader"},
-		Stranger: []string{"PGPASSWORD=wrong" + postgresPassword},
+		Stranger: []string{"PGPASSWORD=wrong" + PostgresPassword},
 		newLedger: func(t testing.TB) []string {
 			name := newLedgerName()
 			if err := admin(t, "postgres", "CREATE DATABASE "+name, "GRANT CREATE ON DATABASE "+name+" TO writer"); err != nil {
@@ -64,7 +66,7 @@ func startPostgres(t testing.TB) *Store {
 			}
 			return []string{
 				"PORTPLAN_STORE=postgres://" + loopback(port) + "/" + name,
-				"PGUSER=writer", "PGPASSWORD=" + postgresPassword, "PGSSLMODE=disable",
+				"PGUSER=writer", "PGPASSWORD=" + PostgresPassword, "PGSSLMODE=disable",
 			}
 		},
 	}

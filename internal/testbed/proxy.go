@@ -46,7 +46,8 @@ func RandomFaults(seed uint64, every int) Faults {
 // Proxy stands before a Store on loopback, and counts and spoils its requests.
 // A request is all that a client sends before the server answers.
 type Proxy struct {
-	server, address string
+	server   string
+	listener net.Listener
 
 	mutex            sync.Mutex
 	faults           Faults
@@ -60,8 +61,8 @@ func (s *Store) NewProxy(t testing.TB) *Proxy {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { listener.Close() })
-	p := &Proxy{server: s.Address, address: listener.Addr().String(), faults: Always(Fault{})}
+	p := &Proxy{server: s.Address, listener: listener, faults: Always(Fault{})}
+	t.Cleanup(p.Stop)
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
 			go p.relay(t.Context().Done(), client)
@@ -70,11 +71,14 @@ func (s *Store) NewProxy(t testing.TB) *Proxy {
 	return p
 }
 
+// Stop refuses new connections, as a server that is down does.
+func (p *Proxy) Stop() { p.listener.Close() }
+
 // Route returns a ledger's environment with the proxy in place of the server.
 func (p *Proxy) Route(env []string) []string {
 	routed := make([]string, len(env))
 	for n, pair := range env {
-		routed[n] = strings.ReplaceAll(pair, p.server, p.address)
+		routed[n] = strings.ReplaceAll(pair, p.server, p.listener.Addr().String())
 	}
 	return routed
 }

@@ -1,6 +1,8 @@
 package testbed
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -8,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -46,7 +49,7 @@ func startS3(t testing.TB) *Store {
 		t.Fatal(err)
 	}
 	server := exec.Command(Program(t, "weed"), "server", "-dir="+dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
-		"-master.telemetry=false", "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.preStopSeconds=0",
+		"-master.telemetry=false", "-master.volumeSizeLimitMB=1024", "-volume.max=16", "-volume.preStopSeconds=0",
 		"-s3", "-s3.config="+identities, "-s3.port.iceberg=0")
 	ports := map[string]int{"s3.port": port, "s3.port.grpc": FreePort(t)}
 	for _, part := range []string{"master", "volume", "filer"} {
@@ -64,11 +67,15 @@ func startS3(t testing.TB) *Store {
 		Credentials:  credentials.NewStaticCredentialsProvider("admin", S3SecretKey, ""),
 		Retryer:      aws.NopRetryer{},
 	})
-	Serve(t, server, func() error {
-		// An administrator's write creates the bucket, and waits for a volume to hold it.
-		_, err := admin.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(s3Bucket), Key: new("ready"), Body: strings.NewReader("yes")})
+	write := func() error {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err := admin.PutObject(ctx, &s3.PutObjectInput{Bucket: new(s3Bucket), Key: new(newLedgerName()), Body: strings.NewReader("ready")})
 		return err
-	})
+	}
+	// An administrator's first write creates the bucket. SeaweedFS 4.18 then
+	// holds back any other until it is 15 seconds old.
+	Serve(t, server, func() error { return errors.Join(write(), write()) })
 
 	return &Store{
 		Address:  loopback(port),

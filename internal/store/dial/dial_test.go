@@ -24,16 +24,16 @@ func TestLocations(t *testing.T) {
 		t.Fatal(err)
 	}
 	for location, want := range map[string]string{
-		" portplan.db\n": file,
-		"postgres://":    "postgres://127.0.0.1:3/ports",
-		" PostgreSQL://me:" + secret + "@127.0.0.1:4/db ": "postgres://127.0.0.1:4/db",
-		"postgres://127.0.0.1/db?password=" + secret:      "postgres://127.0.0.1:3/db",
-		"CONSUL://127.0.0.1:5/a/B/":                       "consul://127.0.0.1:5/a/B",
-		"consul:///a?datacenter=west":                     "consul://127.0.0.1:2/a",
-		"S3://bucket":                                     "s3://bucket",
-		"s3://bucket/a%20b?region=eu-west-1":              "s3://bucket/a b",
+		"portplan.db": file,
+		"postgres://": "postgres://127.0.0.1:3/ports",
+		"PostgreSQL://me:" + secret + "@127.0.0.1:4/db": "postgres://127.0.0.1:4/db",
+		"postgres://127.0.0.1/db?password=" + secret:    "postgres://127.0.0.1:3/db",
+		"CONSUL://127.0.0.1:5/a/B/":                     "consul://127.0.0.1:5/a/B",
+		"consul:///a?datacenter=west":                   "consul://127.0.0.1:2/a",
+		"S3://bucket":                                   "s3://bucket",
+		"s3://bucket/a%20b?region=eu-west-1":            "s3://bucket/a b",
 	} {
-		if got := storetest.Open(t, settings(location)).String(); got != want {
+		if got := storetest.Open(t, settings(" "+location+"\n")).String(); got != want {
 			t.Errorf("%q opened %s, want %s", location, got, want)
 		}
 	}
