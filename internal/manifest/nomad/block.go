@@ -1,0 +1,126 @@
+package nomad
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
+)
+
+// block is a part of a job, under the names that HCL uses. A nil block is an
+// absent one, and reads as empty.
+type block struct {
+	at          int
+	kind, label string
+	attributes  []attribute
+	children    []*block
+	// pin makes a port block static. It is nil where the text has no place for that.
+	pin func(number int)
+}
+
+type attribute struct {
+	name string
+	at   int
+	// evaluate runs on demand, since most of a job has nothing to do with ports.
+	evaluate func() value
+}
+
+// value is a setting of a block. The zero value is an omitted one.
+type value struct {
+	source.Scalar
+	// unknown tells why there is no value yet. Text then holds the expression.
+	unknown string
+}
+
+// literal returns the value of a text in which Nomad may still fill in ${...}.
+func literal(file *source.File, at int, name, text string) func() value {
+	return func() value {
+		v := value{Scalar: source.Scalar{File: file, At: at, Name: name, Text: text}}
+		if strings.Contains(text, "${") {
+			v.unknown = "it has a value only once the job runs, or is part of an unrendered template"
+		}
+		return v
+	}
+}
+
+// required returns a value that decides a port, and so has to be known.
+func (v value) required() source.Scalar {
+	if v.unknown != "" {
+		v.File.Errorf(v.At, "%s is %#.60q, which cannot be worked out: %s", v.Name, v.Text, v.unknown)
+		return source.Scalar{}
+	}
+	return v.Scalar
+}
+
+// optional returns a value, or an omitted one if it is not known.
+func (v value) optional() source.Scalar {
+	if v.unknown != "" {
+		return source.Scalar{}
+	}
+	return v.Scalar
+}
+
+// get returns the last setting of a name.
+func (b *block) get(name string) value {
+	if b != nil {
+		for i := len(b.attributes) - 1; i >= 0; i-- {
+			if b.attributes[i].name == name {
+				return b.attributes[i].evaluate()
+			}
+		}
+	}
+	return value{}
+}
+
+func (b *block) knownTexts() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, a := range b.attributes {
+			if v := a.evaluate(); v.unknown == "" && !yield(a.name, v.Text) {
+				return
+			}
+		}
+	}
+}
+
+// all returns the blocks at a path of kinds.
+func (b *block) all(path ...string) []*block {
+	if b == nil {
+		return nil
+	}
+	if len(path) == 0 {
+		return []*block{b}
+	}
+	var found []*block
+	for _, child := range b.children {
+		if child.kind == path[0] {
+			found = append(found, child.all(path[1:]...)...)
+		}
+	}
+	return found
+}
+
+// first returns the first block at a path of kinds, or nil.
+func (b *block) first(path ...string) *block {
+	if found := b.all(path...); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// labelled returns the blocks of a kind that takes a label. HCL1 also writes
+// port "http" {} as port { http {} }.
+func (b *block) labelled(kind string) []*block {
+	var found []*block
+	for _, child := range b.all(kind) {
+		if child.label != "" || len(child.children) == 0 || len(child.attributes) > 0 {
+			found = append(found, child)
+			continue
+		}
+		for _, inner := range child.children {
+			named := *inner
+			named.kind, named.label = kind, inner.kind
+			found = append(found, &named)
+		}
+	}
+	return found
+}

@@ -1,0 +1,134 @@
+package nomad
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/portplan/terraform-provider-portplan/internal/input"
+	"github.com/portplan/terraform-provider-portplan/internal/manifest"
+	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
+	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// service is a service block, and the task that holds it, if any.
+type service struct {
+	*block
+	task *block
+	// target is zero if the service has no port that can be known.
+	target manifest.Target
+}
+
+// readServices adds the ports that a group registers, as one service with no
+// pool: a registration points straight at the backend.
+func (g *group) readServices(b *block, tasks []*block) {
+	var services []*service
+	for _, s := range b.all("service") {
+		services = append(services, &service{block: s})
+	}
+	for _, task := range tasks {
+		for _, s := range task.all("service") {
+			services = append(services, &service{block: s, task: task})
+		}
+	}
+	for _, s := range services { // A sidecar adds ports that any service may name.
+		g.readConnect(s)
+	}
+	var registered []*manifest.ServicePort
+	seen := map[manifest.Target]bool{{}: true}
+	for _, s := range services {
+		if s.target == (manifest.Target{}) {
+			s.target = g.readTarget(s.task, s.get("port"), s.get("address_mode"))
+		}
+		for _, check := range s.all("check") {
+			g.readCheck(s, check)
+		}
+		switch {
+		case seen[s.target]:
+		case g.Reaches(s.target, true):
+			registered = append(registered, servicePort(s))
+		default:
+			g.draft.Notef(s.at, "this service of %s is left out, because no host port leads to its port %d", g.Name, s.target.Number)
+		}
+		seen[s.target] = true
+	}
+	if len(registered) > 0 {
+		draft := g.draft.AddService(b.at, g.Name)
+		draft.Ports, draft.Apps, draft.Labels = registered, []*manifest.AppDraft{g.AppDraft}, g.Labels
+	}
+}
+
+func servicePort(s *service) *manifest.ServicePort {
+	port := &manifest.ServicePort{At: s.at, Protocols: ports.TCP, Target: s.target}
+	if s.target.Port == nil {
+		port.Name = manifest.NumberedName(ports.TCP, s.target.Number)
+	}
+	return port
+}
+
+// readTarget reads the port of a service or a check: a label, or a number.
+func (g *group) readTarget(task *block, port, addressMode value) manifest.Target {
+	_, isNumber := port.Int()
+	switch labelled := g.port(task, port.String()); {
+	case port.Omitted():
+	case port.unknown != "":
+		g.draft.Notef(port.At, "the port %#.60q is left out, with what uses it: %s", port.Text, port.unknown)
+	case labelled != nil:
+		return manifest.Target{Port: labelled}
+	case isNumber && port.Port() != 0:
+		target := g.Outside(port.Port())
+		if addressesInside(addressMode) {
+			target = g.Inside(port.Port())
+		}
+		return canonical(target)
+	case isNumber:
+	case strings.HasPrefix(port.String(), "connect-"):
+		g.draft.Notef(port.At, "the port %s is left out, with what uses it, because Nomad adds it", problem.Quote(port.Text))
+	default:
+		g.draft.Malformed(port.At, port.Text, "%s has no port labelled %s; declare it in the network block, or correct the label", g.Name, problem.Quote(port.Text))
+	}
+	return manifest.Target{}
+}
+
+// canonical makes the targets of a label and of its number equal.
+func canonical(target manifest.Target) manifest.Target {
+	if target.Port != nil {
+		return manifest.Target{Port: target.Port}
+	}
+	return target
+}
+
+// addressesInside reports whether an address_mode gives the group's own address.
+func addressesInside(mode value) bool {
+	return strings.HasPrefix(mode.String(), "alloc") || mode.String() == "driver"
+}
+
+func (g *group) readCheck(s *service, b *block) {
+	kind, path := b.get("type"), b.get("path")
+	if unknown := cmp.Or(kind.unknown, path.unknown); unknown != "" {
+		g.draft.Notef(b.at, "this check of %s is left out: %s", g.Name, unknown)
+		return
+	}
+	check := &manifest.Check{
+		At: b.at, Target: s.target, Path: path.String(),
+		Type: source.Keyword(kind.Scalar, manifest.TCPCheck, manifest.HTTPCheck, manifest.GRPCCheck, "script", "docker"),
+	}
+	if check.Type == "script" || check.Type == "docker" {
+		return
+	}
+	if check.Name = b.get("name").optional().String(); !strings.ContainsFunc(check.Name, input.IsAlphanumeric) {
+		check.Name = string(check.Type)
+	}
+	if check.Type == manifest.HTTPCheck {
+		check.Type = source.Keyword(b.get("protocol").optional(), manifest.HTTPCheck, manifest.HTTPSCheck)
+	}
+	if port := b.get("port"); !port.Omitted() {
+		check.Target = g.readTarget(s.task, port, b.get("address_mode"))
+	}
+	if b.get("expose").optional().Bool(false) && check.Type != manifest.TCPCheck {
+		g.expose(s, b, check)
+	}
+	if check.Target != (manifest.Target{}) {
+		g.AddCheck(check)
+	}
+}

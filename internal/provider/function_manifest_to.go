@@ -1,0 +1,69 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/function"
+
+	"github.com/portplan/terraform-provider-portplan/internal/manifest"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
+)
+
+// toManifest is to_marathon, to_kubernetes or to_nomad.
+type toManifest struct{ manifestFormat }
+
+// Terraform converts a whole resource to one of these, so that an attribute
+// that is unknown in the plan, such as its token, leaves the result known.
+type (
+	appNumbers struct {
+		Ports map[string]int `json:"host_ports"`
+	}
+	serviceNumbers struct {
+		Ports map[string]int `json:"service_ports"`
+	}
+)
+
+func (f toManifest) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
+	resp.Name = "to_" + strings.ToLower(string(f.system))
+}
+
+func (f toManifest) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+	const keyed = "The `portplan_%s` resources, keyed as `from_%s` names them, or `{}`. Any that is not given is left as it is."
+	system := strings.ToLower(string(f.system))
+	resp.Definition = function.Definition{
+		Summary:             fmt.Sprintf("Writes allocated ports into a %s manifest", f.system),
+		MarkdownDescription: "Returns the manifest with " + f.writes + " filled in. Comments, order and other fields stay as they are.",
+		Parameters: []function.Parameter{
+			f.textParameter(),
+			function.MapParameter{Name: "apps", ElementType: tfvalue.TypeOf[appNumbers](), MarkdownDescription: fmt.Sprintf(keyed, "app", system)},
+			function.MapParameter{Name: "services", ElementType: tfvalue.TypeOf[serviceNumbers](), MarkdownDescription: fmt.Sprintf(keyed, "service", system)},
+		},
+		VariadicParameter: f.variablesParameter(),
+		Return:            function.StringReturn{},
+	}
+}
+
+func (f toManifest) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
+	text, variables := argument[string](ctx, req, resp, 0), f.variables(ctx, req, resp, 3)
+	allocation := manifest.Allocation{HostPorts: manifest.Numbers{}, ServicePorts: manifest.Numbers{}}
+	for name, app := range argument[map[string]appNumbers](ctx, req, resp, 1) {
+		allocation.HostPorts[name] = app.Ports
+	}
+	for name, service := range argument[map[string]serviceNumbers](ctx, req, resp, 2) {
+		allocation.ServicePorts[name] = service.Ports
+	}
+	if resp.Error != nil {
+		return
+	}
+	written, err := f.reader(variables.values).Write(text, allocation)
+	if unfit, ok := errors.AsType[*manifest.AllocationError](err); ok {
+		resp.Error = function.NewArgumentFuncError(map[string]int64{"apps": 1, "services": 2}[unfit.Kind], unfit.Error())
+	} else if err != nil {
+		resp.Error = variables.blame(err)
+	} else {
+		respond(ctx, resp, written)
+	}
+}
