@@ -46,6 +46,8 @@ type hold struct {
 	// At is in Unix seconds. It only expires holds, since clocks differ.
 	At    int64 `json:"at"`
 	Order int   `json:"order"`
+	// Was is another start that an earlier plan, perhaps saved, gave this port.
+	Was int `json:"was,omitempty"`
 }
 
 func (h hold) age(now time.Time) time.Duration { return now.Sub(time.Unix(h.At, 0)) }
@@ -155,13 +157,36 @@ func (t *txn) holdForPlan(owner Owner, fresh []allocator.Fresh) {
 		case h.Block == want.Block && h.Reason == want.Reason && h.age(t.now()) < holdRenewal && !t.overtaken(owner, h, anyReason):
 			holds = append(holds, h)
 			delete(missing, h.slot())
+		default:
+			if want.Was = h.Was; h.Start != want.Start {
+				want.Was = h.Start
+			}
+			missing[h.slot()] = want
 		}
 	}
 	for _, h := range wanted {
-		if _, needed := missing[h.slot()]; needed {
-			holds = append(holds, h)
+		if want, needed := missing[h.slot()]; needed {
+			holds = append(holds, want)
 			delete(missing, h.slot())
 		}
+	}
+	t.putHolds(owner, holds)
+}
+
+// noteInheritance records, as expired holds, the numbers that a plan shows for
+// a renamed replacement. If its mark lapses, they tell the apply what changed.
+func (t *txn) noteInheritance(owner Owner, shown allocator.Holding) {
+	holds, unheld := slices.Clone(t.holds[owner]), maps.Clone(shown.Grants)
+	for i, h := range holds {
+		if grant, wasShown := unheld[h.Port]; wasShown && h.Reason.planned() {
+			if h.Start != grant.Start {
+				holds[i].Was = grant.Start
+			}
+			delete(unheld, h.Port)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(unheld)) {
+		holds = append(holds, hold{Port: name, Block: unheld[name].Block, Reason: picked, At: t.now().Add(-holdLifetime).Unix()})
 	}
 	t.putHolds(owner, holds)
 }

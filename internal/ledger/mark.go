@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
 const (
@@ -95,6 +93,9 @@ func (t *txn) markForReplacement(claim *Claim, p Proposal) {
 	if old := claim.Mark; !old.liveFor(markRenewal, t.now()) || old.Name != m.Name || !maps.Equal(old.Fingerprint, m.Fingerprint) {
 		t.setMark(claim, m)
 	}
+	if !p.Name.Unknown && p.owner() != claim.Owner {
+		t.noteInheritance(p.owner(), claim.Holding)
+	}
 }
 
 func (t *txn) withdrawMark(claim *Claim) {
@@ -105,13 +106,10 @@ func (t *txn) withdrawMark(claim *Claim) {
 
 // dropLapsedMarks runs when an owner draws numbers of its own, so that a mark
 // left for its name cannot hand it different ones at apply.
-func (t *txn) dropLapsedMarks(problems *problem.List, owner Owner) {
+func (t *txn) dropLapsedMarks(owner Owner) {
 	for _, claim := range slices.Clone(t.markedFor[owner]) {
 		if t.read[claim.Token] || !claim.Mark.liveFor(markLifetime, t.now()) {
 			t.setMark(claim, nil)
-			problems.Warnf(nil, "Planned replacement has lapsed",
-				"An earlier plan replaced %s with %s, but a later plan or a day's wait has cancelled that, so %s gets numbers of its own. %s",
-				claim.Owner, owner, owner, planAgainIfApplying)
 		}
 	}
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-const planAgainIfApplying = "If you are applying an earlier plan, the pool has changed since: plan again."
+const (
+	planAgainIfApplying     = "If you are applying an earlier plan, the pool has changed since: plan again."
+	planAgainIfInconsistent = "If Terraform reports an inconsistent final plan, that is the cause: plan again."
+)
 
 // Proposal is a resource as its configuration would have it.
 type Proposal struct {
@@ -54,7 +57,7 @@ func (t *txn) plan(p Proposal) (Planned, problem.List) {
 		t.noteBehind(&problems, *p.Prior)
 	case outdated:
 		problems.Warnf(nil, "Ledger is ahead of state",
-			"The ledger has a later revision of %s than this state, and its ports are the ones that count. %s", p.Prior.Owner, planAgainIfApplying)
+			"The ledger has a later revision of %s than this state, and its ports are the ones that count. %s", p.Prior.Owner, planAgainIfInconsistent)
 	}
 	if t.enrol(&problems, p, from); problems.Failed() {
 		return Planned{}, problems
@@ -63,18 +66,16 @@ func (t *txn) plan(p Proposal) (Planned, problem.List) {
 	planned := Planned{}
 	if from != nil {
 		planned.Token = from.Token
+	} else if !p.Name.Unknown {
+		t.dropLapsedMarks(p.owner())
 	}
 	if p.Kind == Pool {
 		t.planDefinition(&problems, p, from)
 	} else {
 		planned.Result = t.planNumbers(&problems, p, from)
 	}
-	if p.Prior == nil && !problems.Failed() {
-		if from != nil {
-			t.markForReplacement(from, p)
-		} else if !p.Name.Unknown {
-			t.dropLapsedMarks(&problems, p.owner())
-		}
+	if p.Prior == nil && from != nil && !problems.Failed() {
+		t.markForReplacement(from, p)
 	}
 	return planned, problems
 }
@@ -117,8 +118,8 @@ func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) alloc
 	if problems.Add(refusals); problems.Failed() {
 		return result
 	}
-	t.warnOfLostPicks(problems, owner, result)
 	t.holdForPlan(owner, result.Fresh)
+	t.warnOfLostPicks(problems, p, from, result)
 	t.refuseDisplaced(problems, p.Request, result)
 	if !p.Name.Unknown {
 		t.promise(owner, result.Fresh)
@@ -129,22 +130,28 @@ func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) alloc
 // warnOfLostPicks explains the "inconsistent final plan" that Terraform is
 // about to report, if this is an apply. It cannot be an error, because this
 // may as well be a new plan.
-func (t *txn) warnOfLostPicks(problems *problem.List, owner Owner, result allocator.Result) {
-	repicked := map[string]int{}
-	for _, f := range result.Fresh {
-		if f.Picked {
-			repicked[f.Name] = f.Start
+func (t *txn) warnOfLostPicks(problems *problem.List, p Proposal, from *Claim, result allocator.Result) {
+	owner, earlier := p.owner(), map[string]hold{}
+	for _, h := range t.holds[owner] {
+		if h.Reason.planned() {
+			earlier[h.Port] = h
 		}
 	}
 	var moves []string
-	for _, h := range t.holds[owner] {
-		if now, again := repicked[h.Port]; again && h.Reason.planned() && now != h.Start {
-			moves = append(moves, fmt.Sprintf("%q gets %d instead of %d", h.Port, now, h.Start))
+	for _, want := range p.Request.Wants {
+		start, h := result.Grants[want.Name].Start, earlier[want.Name]
+		was := h.Start
+		if was == start {
+			was = h.Was
+		}
+		kept := p.Prior != nil && from.Grants[want.Name].Start == start
+		if start != 0 && was != 0 && was != start && want.Number.Value == 0 && !kept {
+			moves = append(moves, fmt.Sprintf("%q gets %d, not %d", want.Name, start, was))
 		}
 	}
 	if len(moves) > 0 {
 		problems.Warnf(problem.Path{"ports"}, "Port differs from an earlier plan",
-			"Numbers that an earlier plan picked for %s no longer serve: %s. %s", owner, problem.Join(moves), planAgainIfApplying)
+			"Numbers that an earlier plan picked for %s no longer serve: %s. %s", owner, problem.Join(moves), planAgainIfInconsistent)
 	}
 }
 
