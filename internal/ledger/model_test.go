@@ -58,6 +58,7 @@ type workspace struct {
 	// usurped says that a name in the saved plan has since been claimed
 	// elsewhere. That uses up its holds, and with them the advice to plan again.
 	usurped  bool
+	savedAt  time.Time
 	applying [][]step
 }
 

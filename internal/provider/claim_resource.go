@@ -11,6 +11,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
 
@@ -54,20 +55,22 @@ func (r *claimResource) ValidateConfig(_ context.Context, req resource.ValidateC
 }
 
 func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	if state := r.state(req.State.Raw); state.Pool != "" && r.run != nil {
-		reading, problems := r.run.Read(ctx, state)
-		if reading.Later != nil {
-			resp.State.Raw = r.object(&problems, reading.Later, state.Token)
-		}
-		if report(&resp.Diagnostics, problems) {
-			return
-		}
-		if reading.Gone {
-			resp.State.RemoveResource(ctx)
-			return
-		}
+	var reading ledger.Reading
+	var problems problem.List
+	state := r.state(req.State.Raw)
+	if state.Pool != "" && r.run != nil {
+		reading, problems = r.run.Read(ctx, state)
+	}
+	if reading.Later != nil {
+		resp.State.Raw = r.object(&problems, reading.Later, state.Token)
+	}
+	if report(&resp.Diagnostics, problems) {
+		return
 	}
 	r.identify(resp.Identity, resp.State.Raw)
+	if reading.Gone {
+		resp.State.RemoveResource(ctx)
+	}
 }
 
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -1,0 +1,77 @@
+package acceptance_test
+
+import "fmt"
+
+var known = scenarios{
+	"in a pool that the same plan creates or widens": func(l lab) {
+		web := appBlock("web", "http = {}, admin = {}", ownPool)
+		s := l.site(poolBlock("100-101", lowest), web)
+		s.expect(s.deliver(), numbers{"web.admin": 100, "web.http": 101})
+
+		s.set(poolBlock("100-102", lowest), web, serviceBlock("api", "http = {}", ownPool))
+		s.expect(s.deliver(), numbers{"web.admin": 100, "web.http": 101, "api.http": 102})
+		s.ExpectNoChanges()
+	},
+}
+
+var unknowns = scenarios{
+	"unknown addresses and labels hide no port": func(l lab) {
+		s := l.site(poolBlock("100-109", lowest), later("hosts", `["127.0.0.5"]`), later("tier", `"front"`),
+			appBlock("web", "http = {}", ownPool, "addresses = terraform_data.hosts.output", "labels = { tier = terraform_data.tier.output }"),
+			block(`resource "portplan_service" "front"`, []string{`name = "front"`, ownPool, "apps = [portplan_app.web]", `selector = { tier = "front" }`}),
+			`resource "terraform_data" "listener" {
+			   for_each = toset([for port in portplan_service.front.service_ports : tostring(port)])
+			 }`)
+		s.expect(s.deliver(), numbers{"web.http": 100, "front.http": 101})
+	},
+
+	"owned ports stay known when what decides new ones is not": func(l lab) {
+		s := l.site(poolBlock("100", lowest), appBlock("web", "http = {}", ownPool))
+		s.Apply()
+		s.set(later("ports", `"100-109"`), later("number", "105"), later("name", `"renamed"`),
+			block(`resource "portplan_pool" "nodes"`, []string{`name = "nodes"`, lowest, "ports = terraform_data.ports.output"}),
+			appBlock("web", "http = {}, admin = {}, debug = { container_port = 6060, host_port = terraform_data.number.output }", ownPool, "name = terraform_data.name.output"))
+		s.expect(s.plan(), numbers{"web.http": 100, "web.admin": 0, "web.debug": 0})
+		s.Must("apply", "saved")
+		s.expect(s.applied(), numbers{"web.http": 100, "web.admin": 101, "web.debug": 105})
+	},
+
+	"an unknown value that changes nothing applies": func(l lab) {
+		s := l.site(poolBlock("100"), appBlock("web", "http = {}", ownPool, `labels = { tier = "front" }`))
+		s.Apply()
+		s.set(poolBlock("100"), later("tier", `"front"`), appBlock("web", "http = {}", ownPool, "labels = { tier = terraform_data.tier.output }"))
+		s.expect(s.deliver(), numbers{"web.http": 100})
+	},
+
+	"an unknown store never falls back to the default": func(l lab) {
+		l.ledger = nil
+		s := l.site(later("store", `"chosen.db"`), `provider "portplan" { store = terraform_data.store.output }`,
+			poolBlock("100-109", lowest), appBlock("web", "http = {}, admin = { host_port = 105 }", ownPool))
+		s.expect(s.plan(), numbers{"web.http": 0, "web.admin": 105})
+		s.Must("apply", "saved")
+		s.expect(s.applied(), numbers{"web.http": 100, "web.admin": 105})
+		if !s.has("chosen.db") || s.has("portplan.db") {
+			l.Error("the ledger is not in the chosen file alone")
+		}
+	},
+
+	"an unknown pool that turns out the same keeps the ports": func(l lab) {
+		l.platform("100-199")
+		s := l.site(appBlock("web", "http = {}", sharedPool, createFirst), appBlock("api", "http = {}", sharedPool))
+		before := s.apply()
+		s.set(later("pool", `"nodes"`),
+			appBlock("web", "http = {}", "pool = terraform_data.pool.output", createFirst), appBlock("api", "http = {}", "pool = terraform_data.pool.output"))
+		s.expect(s.plan(), numbers{"web.http": 0, "api.http": 0})
+		s.Must("apply", "saved")
+		s.expect(s.applied(), before)
+	},
+
+	"a replacement with an unknown name keeps the ports": func(l lab) {
+		l.platform("100-199")
+		s := l.site(appBlock("web", "http = {}", sharedPool, createFirst), appBlock("api", "grpc = {}", sharedPool))
+		before := s.apply()
+		named := func(prefix string) string { return fmt.Sprintf(`name = "%s-${terraform_data.suffix.output}"`, prefix) }
+		s.set(later("suffix", `"v2"`), appBlock("web", "http = {}", sharedPool, createFirst, named("web")), appBlock("api", "grpc = {}", sharedPool, named("api")))
+		s.expect(s.apply("-replace=portplan_app.web", "-replace=portplan_app.api"), before)
+	},
+}

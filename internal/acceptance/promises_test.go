@@ -1,0 +1,42 @@
+package acceptance_test
+
+import (
+	"testing"
+
+	"github.com/portplan/terraform-provider-portplan/internal/testbed"
+)
+
+// TestPromises runs every promise with Terraform on each store, and with
+// OpenTofu on the default one.
+func TestPromises(t *testing.T) {
+	t.Parallel()
+	testbed.EachStore(t, func(t *testing.T, store *testbed.Store) {
+		clis := []testbed.CLI{testbed.Terraform}
+		if store.Name == "sqlite" {
+			clis = append(clis, testbed.OpenTofu)
+		}
+		for _, cli := range clis {
+			for promise, all := range map[string]scenarios{
+				"P1 known": known, "P2 kept": kept, "P3 unique": unique, "P4 stable": stable,
+				"P5 early": early, "P6 harmless": harmless, "P7 state is the record": recorded, "P8 crashes": crashes,
+			} {
+				t.Run(string(cli)+" "+promise, func(t *testing.T) {
+					t.Parallel()
+					all.run(t, cli, store)
+				})
+			}
+		}
+	})
+}
+
+// TestCallOrders covers the rest of the ways in which the CLIs call a
+// provider. They differ by CLI, and not by store.
+func TestCallOrders(t *testing.T) {
+	t.Parallel()
+	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) {
+		store := testbed.StartStore(t, "sqlite")
+		unknowns.run(t, cli, store)
+		replacements.run(t, cli, store)
+		imports.run(t, cli, store)
+	})
+}

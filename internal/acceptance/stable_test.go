@@ -1,0 +1,123 @@
+package acceptance_test
+
+// awkwardPool leaves a replacement no way to find its ports by searching: 80
+// is static, 100 is excluded, and 101 is in a role.
+var awkwardPool = poolBlock("80,100-109", `static = "80"`, `exclude = "100"`, `roles = { gpu = "101" }`)
+
+// awkwardSite applies an app that has such ports and pins none of them.
+func awkwardSite(l lab, arguments ...string) (site, numbers) {
+	l.Helper()
+	s := l.site(poolBlock("80,100-109", `static = "80"`),
+		appBlock("web", "a = { host_port = 80 }, b = { host_port = 100 }, c = { host_port = 101 }", append(arguments, ownPool)...))
+	before := s.apply()
+	s.expect(s.set(awkwardPool, awkwardApp("web", arguments...)).apply(), before)
+	return s, before
+}
+
+func awkwardApp(address string, arguments ...string) string {
+	return appBlock(address, "a = {}, b = {}, c = {}", append(arguments, ownPool)...)
+}
+
+var stable = scenarios{
+	"through other ports, a rename, a move and a new strategy": func(l lab) {
+		s := l.site(poolBlock("100-199"), appBlock("web", "http = {}, old = {}", ownPool), appBlock("gone", "http = {}", ownPool))
+		http := s.apply()["web.http"]
+		s.set(poolBlock("100-299", lowest), appBlock("site", "admin = {}, http = {}", ownPool, `name = "shop/site"`),
+			"moved {\n from = portplan_app.web\n to = portplan_app.site\n}")
+		if after := s.deliver(); after["site.http"] != http {
+			l.Errorf("port %d became %v", http, after)
+		}
+	},
+
+	"through replacement and taint": func(l lab) {
+		s, before := awkwardSite(l)
+		s.expect(s.deliver("-replace=portplan_app.web"), before)
+		s.set(awkwardPool, awkwardApp("web", createFirst)).Must("taint", "portplan_app.web")
+		s.expect(s.deliver(), before)
+		s.ExpectNoChanges()
+	},
+}
+
+var replacements = scenarios{
+	"taint": func(l lab) {
+		s, before := awkwardSite(l)
+		s.Must("taint", "portplan_app.web")
+		s.Refuses("plan -refresh=false", "Name is taken", "plan without -refresh=false")
+		s.expect(s.deliver(), before)
+	},
+
+	"replacement with a rename and no refresh": func(l lab) {
+		s, before := awkwardSite(l)
+		s.set(awkwardPool, awkwardApp("web", `name = "second"`))
+		s.expect(s.deliver("-replace=portplan_app.web", "-refresh=false"), before)
+		s.set(awkwardPool, awkwardApp("web", `name = "third"`, createFirst))
+		s.expect(s.deliver("-replace=portplan_app.web", "-refresh=false"), before)
+		l.expectClaimed(map[int]string{80: "third", 100: "third", 101: "third"})
+	},
+
+	"replacement of the pool, in a full pool, and spread from a dependent": func(l lab) {
+		s := l.site(poolBlock("100-101"), appBlock("web", "a = {}, b = {}", ownPool))
+		before := s.apply()
+		s.expect(s.deliver("-replace=portplan_pool.nodes", "-replace=portplan_app.web"), before)
+		s.set(poolBlock("100-101"), appBlock("web", "a = {}, b = {}", ownPool),
+			block(`resource "terraform_data" "balancer"`, []string{"input = portplan_app.web.host_ports", createFirst}))
+		s.expect(s.deliver("-replace=portplan_pool.nodes", "-replace=portplan_app.web"), before)
+		s.ExpectNoChanges()
+	},
+
+	"a changed address keeps its ports or asks for moved": func(l lab) {
+		s, _ := awkwardSite(l)
+		s.set(awkwardPool, awkwardApp("site", `name = "web"`))
+		if result := s.Run("plan", "-out=saved"); !result.OK {
+			s.Expect(result, "add a moved block")
+			return
+		}
+		s.Must("apply", "saved")
+		s.expect(s.applied(), numbers{"site.a": 80, "site.b": 100, "site.c": 101})
+	},
+
+	"an abandoned replacement lets no stranger in": func(l lab) {
+		l.platform("100-109")
+		owner := l.site(appBlock("web", "http = {}", sharedPool))
+		owner.Apply()
+		owner.Must("plan", "-replace=portplan_app.web")
+		stranger := l.site(appBlock("web", "http = {}", sharedPool, `labels = { team = "other" }`))
+		stranger.Refuses("plan", "Name is taken")
+		owner.ExpectNoChanges()
+		stranger.set(appBlock("web", "http = {}", sharedPool)).Refuses("plan", "Name is taken")
+	},
+
+	"a targeted plan respects what it does not read": func(l lab) {
+		pool, web := poolBlock("100-101", lowest), appBlock("web", "http = {}", ownPool)
+		s := l.site(pool, web)
+		s.Apply()
+		s.set(pool, web, appBlock("api", "http = {}", ownPool))
+		s.expect(s.apply("-target=portplan_app.api", "-refresh=false"), numbers{"web.http": 100, "api.http": 101})
+		s.set(pool, web, appBlock("twin", "http = {}", ownPool, `name = "web"`)).Refuses("plan -target=portplan_app.twin", "Name is taken")
+	},
+
+	"a change of pool moves the app and frees its port": func(l lab) {
+		pools := poolBlock("100") + block(`resource "portplan_pool" "other"`, []string{`name = "other"`, `ports = "200"`})
+		s := l.site(pools, appBlock("web", "http = {}", ownPool))
+		s.Apply()
+		s.expect(s.set(pools, appBlock("web", "http = {}", "pool = portplan_pool.other.name")).deliver(), numbers{"web.http": 200})
+		l.expectClaimed(map[int]string{})
+	},
+
+	"a destroyed pool keeps its claims": func(l lab) {
+		platform := l.platform("100")
+		team := l.site(appBlock("web", "http = {}", sharedPool))
+		team.Apply()
+		platform.Expect(platform.Apply("-destroy"), "Destroyed pool still has claims", `app "web"`)
+		team.ExpectNoChanges()
+		platform.Apply()
+		l.expectClaimed(map[int]string{100: "web"})
+	},
+
+	"a fixed number displaces a pick in the same plan": func(l lab) {
+		s := l.site(poolBlock("100-101", lowest), appBlock("web", "http = {}", ownPool),
+			appBlock("api", "http = { host_port = 100 }", ownPool, "depends_on = [portplan_app.web]"))
+		s.Refuses("plan", `already picked for app "web"`, "plan again")
+		s.expect(s.deliver(), numbers{"web.http": 101, "api.http": 100})
+	},
+}
