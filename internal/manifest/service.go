@@ -66,7 +66,10 @@ func (s *ServiceDraft) arguments(file *source.File) Service {
 	keys := newKeys(file)
 	for _, port := range s.Ports {
 		port.key = keys.take(port.At, cmp.Or(port.Name, port.Target.String()), "")
-		settings := Settings{"port": strconv.Itoa(port.Number), "protocol": port.Protocols.String()}
+		settings := Settings{"protocol": port.Protocols.String()}
+		if s.Pooled || port.Number != 0 {
+			settings["port"] = strconv.Itoa(port.Number)
+		}
 		if port.Target != (Target{}) {
 			settings["target"] = port.Target.String()
 		}

@@ -46,30 +46,25 @@ func (r Reader) read(text string, writing bool) (*Draft, Manifest, error) {
 	return nil, Manifest{}, r.explain(file)
 }
 
-// hallmarks are what only one system's manifests hold. They are compiled on
-// failure, which keeps them out of the provider's start-up.
-var hallmarks = []struct {
-	system  System
-	pattern string
-}{
-	{Kubernetes, `(?m)^[ -]*(apiVersion|kind):|"apiVersion"\s*:`},
-	{Nomad, `(?m)^[ \t]*job\s+"|"(Job|TaskGroups)"\s*:`},
-	{Marathon, `"(apps|cmd|cpus|instances|healthChecks|portDefinitions|portMappings|endpoints)"\s*:`},
+// hallmarks are what only one system's manifests hold.
+var hallmarks = map[System]string{
+	Kubernetes: `(?m)^[ -]*(apiVersion|kind):|"apiVersion"\s*:`,
+	Nomad:      `(?m)^[ \t]*(job|variable)\s+"|"(Job|TaskGroups)"\s*:`,
+	Marathon:   `"(apps|cmd|cpus|instances|healthChecks|portDefinitions|portMappings)"\s*:`,
 }
 
-// explain returns a file's error, or says that it is another system's manifest.
+// explain returns a file's error, unless its first hallmark is another system's.
 func (r Reader) explain(file *source.File) error {
 	const opening = 64 << 10
-	for _, hallmark := range hallmarks {
-		found := regexp.MustCompile(hallmark.pattern).FindStringIndex(file.Text[:min(len(file.Text), opening)])
-		if found == nil {
-			continue
+	system, at := r.System, min(len(file.Text), opening)
+	for candidate, hallmark := range hallmarks {
+		if found := regexp.MustCompile(hallmark).FindStringIndex(file.Text[:at]); found != nil {
+			system, at = candidate, found[0]
 		}
-		if hallmark.system == r.System {
-			break
-		}
-		return fmt.Errorf("line %d: this is a %s manifest, not a %s one; use from_%[4]s and to_%[4]s",
-			file.Line(found[0]), hallmark.system, r.System, strings.ToLower(string(hallmark.system)))
 	}
-	return file.Err()
+	if system == r.System {
+		return file.Err()
+	}
+	return fmt.Errorf("line %d: this is a %s manifest, not a %s one; use from_%[4]s and to_%[4]s",
+		file.Line(at), system, r.System, strings.ToLower(string(system)))
 }

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,13 @@ func (n *Node) Replace(value string) {
 // add writes a new field in the style of its neighbours: after the last one
 // whose end is known, or else before the first.
 func (n *Node) add(key, value string) {
+	if n.added[key] {
+		return
+	}
+	if n.added == nil {
+		n.added = map[string]bool{}
+	}
+	n.added[key] = true
 	own := slices.DeleteFunc(slices.Clone(n.children), func(field *Node) bool { return field.parent != n })
 	if len(own) == 0 {
 		n.addAlone(key, value)
@@ -67,8 +75,12 @@ func (n *Node) add(key, value string) {
 
 // addAlone writes a field in an object that is empty, or only merges others.
 func (n *Node) addAlone(key, value string) {
-	if n.end > 0 {
-		n.file.Replace(n.start, n.start+1, "{"+word(key, true)+": "+value)
+	if n.end > 0 { // JSON.
+		entry := word(key, true) + ": " + value
+		if len(n.added) > 1 {
+			entry = ", " + entry
+		}
+		n.file.Insert(n.start+len("{"), entry)
 		return
 	}
 	merge := strings.Index(n.file.Text[n.start:], "<<")
@@ -99,12 +111,11 @@ func (n *Node) FormatList(items []*Node) string {
 		return "[]"
 	}
 	text := n.file.Text
-	blanksBefore := func(at int) string {
-		return text[len(strings.TrimRight(text[:at], " \t\r\n")):at]
-	}
+	blanksBefore := func(at int) string { return text[len(strings.TrimRight(text[:at], " \t\r\n")):at] }
 	written := make([]string, len(items))
 	for i, item := range items {
-		written[i] = blanksBefore(n.children[0].start) + text[item.start:item.end]
+		written[i] = text[item.start:item.end]
 	}
-	return "[" + strings.Join(written, ",") + blanksBefore(n.end-1) + "]"
+	lead := blanksBefore(n.children[0].start)
+	return "[" + lead + strings.Join(written, ","+cmp.Or(lead, " ")) + blanksBefore(n.end-1) + "]"
 }

@@ -36,6 +36,8 @@ type Node struct {
 	quoted     bool
 	// indented is set for an object that has no braces.
 	indented bool
+	// added holds the keys that edits have put in an object.
+	added map[string]bool
 	// anchor is set for a YAML value that has an anchor, and for its aliases.
 	anchor *anchor
 }

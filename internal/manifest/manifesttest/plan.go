@@ -10,7 +10,6 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
-	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
@@ -19,7 +18,7 @@ import (
 // numbered in the order of their names: host ports from 31000, service ports from 30000.
 func Plan(m manifest.Manifest) (manifest.Allocation, error) {
 	allocation := manifest.Allocation{HostPorts: manifest.Numbers{}, ServicePorts: manifest.Numbers{}}
-	hosts, fronts := newPool(31000), newPool(30000)
+	hosts, fronts := &pool{31000, map[int]bool{}}, &pool{30000, map[int]bool{}}
 	for _, app := range m.Apps {
 		hosts.reserve(app.Ports, "host_port")
 	}
@@ -70,32 +69,29 @@ func Plan(m manifest.Manifest) (manifest.Allocation, error) {
 	return allocation, nil
 }
 
-// pool picks numbers from one on, and lets anyone fix any number.
+// pool gives open ports the numbers from next on, and lets anyone fix any number.
 type pool struct {
-	*allocator.Pool
-	neighbours allocator.Neighbours
-}
-
-func newPool(first int) *pool {
-	definition := allocator.Definition{Ports: "1-65535", Static: fmt.Sprintf("1-%d", first-1), Strategy: "lowest"}
-	checked, _ := allocator.NewPool("the pool", definition) // The definition is valid.
-	return &pool{Pool: checked}
+	next  int
+	fixed map[int]bool
 }
 
 func (p *pool) reserve(all map[string]manifest.Settings, key string) {
 	for _, settings := range all {
-		if number, _ := strconv.Atoi(settings[key]); number != 0 {
-			p.neighbours.Held.Add(ports.One(number))
-		}
+		number, _ := strconv.Atoi(settings[key]) // "none" fixes nothing.
+		p.fixed[number] = true
 	}
 }
 
 func (p *pool) allocate(problems *problem.List, request allocator.Request) allocator.Result {
-	result, more := allocator.Allocate(p.Pool, request, p.neighbours)
-	problems.Add(more)
-	for block := range result.Blocks() {
-		p.neighbours.Held.Add(block)
+	for i := range request.Wants {
+		for want := &request.Wants[i]; want.Number.Value == 0; p.next++ {
+			if !p.fixed[p.next] && !want.Avoid.Has(p.next) {
+				want.Number.Value = p.next
+			}
+		}
 	}
+	result, more := allocator.Allocate(nil, request, allocator.Neighbours{})
+	problems.Add(more)
 	return result
 }
 

@@ -106,21 +106,3 @@ func (b *block) first(path ...string) *block {
 	}
 	return nil
 }
-
-// labelled returns the blocks of a kind that takes a label. HCL1 also writes
-// port "http" {} as port { http {} }.
-func (b *block) labelled(kind string) []*block {
-	var found []*block
-	for _, child := range b.all(kind) {
-		if child.label != "" || len(child.children) == 0 || len(child.attributes) > 0 {
-			found = append(found, child)
-			continue
-		}
-		for _, inner := range child.children {
-			named := *inner
-			named.kind, named.label = kind, inner.kind
-			found = append(found, &named)
-		}
-	}
-	return found
-}

@@ -50,26 +50,21 @@ func (g *group) proxyPort(s *service, sidecar *block) *manifest.Port {
 	return port
 }
 
-// dialledPort returns the port to which a sidecar passes traffic, or nil. It
-// declares a number that no port block does.
+// dialledPort returns the port to which a sidecar passes traffic, or nil.
 func (g *group) dialledPort(s *service, sidecar *block) *manifest.Port {
-	number, label := sidecar.first("proxy").get("local_service_port").optional().Port(), s.get("port")
-	if _, isNumber := label.Int(); number == 0 && isNumber && g.port(s.task, label.String()) == nil {
-		number = label.Port()
+	if number := sidecar.first("proxy").get("local_service_port").optional().Port(); number != 0 {
+		return g.portInside(s.at, number)
 	}
-	if number == 0 {
-		port := g.port(s.task, label.String())
-		if port != nil && port.Container != 0 && port.Container != port.Host && !addressesInside(s.get("address_mode")) {
-			g.draft.Notef(s.at, "the sidecar is read as leading to port %d, but Nomad has it dial the host port of %q; set local_service_port = %[1]d",
-				port.Container, port.Name)
-		}
-		return port
+	label := s.get("port")
+	port := g.labelledPort(s.task, label)
+	if number, _ := label.Int(); port == nil && number != 0 {
+		return g.portInside(s.at, label.Port())
 	}
-	if declared := g.Inside(number).Port; declared != nil {
-		return declared
+	mapped := port != nil && port.Container != 0 && port.Container != port.Host
+	if mapped && label.unknown == "" && !addressesInside(s.get("address_mode")) {
+		g.draft.Notef(s.at, "the sidecar is read as leading to port %d, but Nomad has it dial the host port of %q; set local_service_port = %[1]d",
+			port.Container, port.Name)
 	}
-	port := &manifest.Port{At: s.at, Number: number, Container: number, Private: true, Protocols: ports.TCP}
-	g.AddPort(port)
 	return port
 }
 

@@ -79,9 +79,9 @@ func (g *group) readNetworks(task *block, networks []*block) {
 			}
 		}
 		for _, child := range network.children {
-			g.draft.CheckSpelling(child.at, strings.TrimSuffix(child.kind, "s"), "port")
+			g.draft.CheckSpelling(child.at, child.kind, "port")
 		}
-		for _, port := range network.labelled("port") {
+		for _, port := range network.all("port") {
 			g.readPort(task, port)
 		}
 	}

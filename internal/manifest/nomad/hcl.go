@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	hcl1parser "github.com/hashicorp/hcl/hcl/parser"
@@ -18,29 +19,47 @@ func parseHCL(file *source.File, variables Variables) *block {
 	}
 	parsed, diagnostics := hclsyntax.ParseConfig([]byte(file.Text), "", hcl.InitialPos)
 	if !diagnostics.HasErrors() {
-		return convertHCL2(file, parsed.Body.(*hclsyntax.Body), variables)
+		return liftLabels(convertHCL2(file, parsed.Body.(*hclsyntax.Body), variables))
 	}
 	// The HCL1 parser would drop each CR, and so shift every position.
 	old, err := hcl1parser.Parse([]byte(strings.ReplaceAll(file.Text, "\r", "\n")))
 	if err == nil {
-		return convertHCL1(file, old)
+		return liftLabels(convertHCL1(file, old))
 	}
-	// The syntax that was meant is likely the one that got further.
-	first := diagnostics[0]
+	// The syntax that was meant is likely the one that got further, unless HCL1
+	// only ran out of text: HCL2 then tells which block was left open.
+	first := slices.MinFunc(diagnostics, func(a, b *hcl.Diagnostic) int { return a.Subject.Start.Byte - b.Subject.Start.Byte })
 	at, cause := first.Subject.Start.Byte, describe(first)
-	if fault, ok := errors.AsType[*hcl1parser.PosError](err); ok && file.Line(fault.Pos.Offset) > file.Line(at) && looksLikeHCL1(first) {
-		at, cause = min(fault.Pos.Offset, len(file.Text)), fault.Err.Error()
+	fault, placed := errors.AsType[*hcl1parser.PosError](err)
+	if placed && fault.Pos.Offset < len(strings.TrimSpace(file.Text)) && file.Line(fault.Pos.Offset) > file.Line(at) {
+		at, cause = fault.Pos.Offset, fault.Err.Error()
 	}
 	file.SyntaxError(at, "HCL", cause)
 	return nil
 }
 
-// looksLikeHCL1 reports whether HCL2 stopped at something that HCL1 allows.
-func looksLikeHCL1(fault *hcl.Diagnostic) bool {
-	return fault.Summary != "Unclosed configuration block" && fault.Summary != "Unterminated template string"
+// labelledKinds gives, for each kind of block, the kinds in it that take a label.
+var labelledKinds = map[string][]string{"": {"job"}, "job": {"group", "task"}, "group": {"task"}, "network": {"port"}}
+
+// liftLabels turns port { http {} }, as HCL1 may write it, into port "http" {}.
+func liftLabels(b *block) *block {
+	var children []*block
+	for _, child := range b.children {
+		if child.label != "" || len(child.children) == 0 || len(child.attributes) > 0 || !slices.Contains(labelledKinds[b.kind], child.kind) {
+			children = append(children, liftLabels(child))
+			continue
+		}
+		for _, inner := range child.children {
+			inner.kind, inner.label = child.kind, inner.kind
+			children = append(children, liftLabels(inner))
+		}
+	}
+	b.children = children
+	return b
 }
 
-// describe returns a diagnostic as a clause.
+// describe returns a diagnostic as a clause, with the first sentence of its detail.
 func describe(fault *hcl.Diagnostic) string {
-	return fault.Summary + " (" + strings.TrimSuffix(fault.Detail, ".") + ")"
+	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(fault.Detail), " ")+" ", ". ")
+	return fault.Summary + " (" + strings.TrimSpace(sentence) + ")"
 }

@@ -28,16 +28,30 @@ func fill(draft *manifest.Draft, variables Variables) {
 	} else {
 		root = parseHCL(draft.File, variables)
 	}
-	jobs := root.labelled("job")
+	jobs := root.all("job")
 	if len(jobs) == 0 {
 		draft.Errorf(0, `the text holds no job; give a job "name" { ... } block, or the JSON that "nomad job run -output" prints`)
 	}
 	for _, job := range jobs {
-		for _, group := range job.labelled("group") {
-			readGroup(draft, job, group, group.labelled("task"))
+		checkPlacement(draft, job)
+		for _, group := range job.all("group") {
+			readGroup(draft, job, group, group.all("task"))
 		}
-		for _, task := range job.labelled("task") { // A task outside any group gets its own.
+		for _, task := range job.all("task") { // A task outside any group gets its own.
 			readGroup(draft, job, &block{at: task.at, label: task.label}, []*block{task})
+		}
+	}
+}
+
+// checkPlacement refuses a network or a port where Nomad takes none, and where
+// reading would pass over it.
+func checkPlacement(draft *manifest.Draft, b *block) {
+	for _, child := range b.children {
+		switch draft.CheckSpelling(child.at, child.kind, "group", "network"); {
+		case child.kind == "port", child.kind == "network" && b.kind != "group" && b.kind != "resources":
+			draft.Errorf(child.at, "a %s takes no %s block; put ports in the network block of a group", b.kind, child.kind)
+		case child.kind == "group", child.kind == "task", child.kind == "resources":
+			checkPlacement(draft, child)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/input"
@@ -40,6 +41,9 @@ func (g *group) readServices(b *block, tasks []*block) {
 		if s.target == (manifest.Target{}) {
 			s.target = g.readTarget(s.task, s.get("port"), s.get("address_mode"))
 		}
+		if s.target.Number != 0 && g.isolated {
+			s.target = manifest.Target{Port: g.portInside(s.at, s.target.Number)}
+		}
 		for _, check := range s.all("check") {
 			g.readCheck(s, check)
 		}
@@ -48,7 +52,7 @@ func (g *group) readServices(b *block, tasks []*block) {
 		case g.Reaches(s.target, true):
 			registered = append(registered, servicePort(s))
 		default:
-			g.draft.Notef(s.at, "this service of %s is left out, because no host port leads to its port %d", g.Name, s.target.Number)
+			g.draft.Notef(s.at, "this service of %s is left out, because no host port leads to it", g.Name)
 		}
 		seen[s.target] = true
 	}
@@ -69,12 +73,12 @@ func servicePort(s *service) *manifest.ServicePort {
 // readTarget reads the port of a service or a check: a label, or a number.
 func (g *group) readTarget(task *block, port, addressMode value) manifest.Target {
 	_, isNumber := port.Int()
-	switch labelled := g.port(task, port.String()); {
+	switch labelled := g.labelledPort(task, port); {
 	case port.Omitted():
-	case port.unknown != "":
-		g.draft.Notef(port.At, "the port %#.60q is left out, with what uses it: %s", port.Text, port.unknown)
 	case labelled != nil:
 		return manifest.Target{Port: labelled}
+	case port.unknown != "":
+		g.draft.Notef(port.At, "the port %#.60q is left out, with what uses it: %s", port.Text, port.unknown)
 	case isNumber && port.Port() != 0:
 		target := g.Outside(port.Port())
 		if addressesInside(addressMode) {
@@ -88,6 +92,27 @@ func (g *group) readTarget(task *block, port, addressMode value) manifest.Target
 		g.draft.Malformed(port.At, port.Text, "%s has no port labelled %s; declare it in the network block, or correct the label", g.Name, problem.Quote(port.Text))
 	}
 	return manifest.Target{}
+}
+
+var portVariable = regexp.MustCompile(`^"?(?:\$\{)?NOMAD_(?:HOST_|ALLOC_)?PORT_([\w-]+)\}?"?$`)
+
+// labelledPort returns the port that a label or its run-time variable means, or nil.
+func (g *group) labelledPort(task *block, port value) *manifest.Port {
+	if match := portVariable.FindStringSubmatch(port.String()); match != nil {
+		return cmp.Or(g.port(task, match[1]), g.port(task, strings.ReplaceAll(match[1], "_", "-")))
+	}
+	return g.port(task, port.String())
+}
+
+// portInside returns the port of a number inside an isolated group. It declares
+// one that no port block does.
+func (g *group) portInside(at, number int) *manifest.Port {
+	if declared := g.Inside(number).Port; declared != nil {
+		return declared
+	}
+	port := &manifest.Port{At: at, Number: number, Container: number, Private: true, Protocols: ports.TCP}
+	g.AddPort(port)
+	return port
 }
 
 // canonical makes the targets of a label and of its number equal.

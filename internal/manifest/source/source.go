@@ -5,7 +5,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -67,32 +66,6 @@ func (f *File) Errorf(at int, format string, args ...any) {
 
 // Fail records an error that belongs to no line.
 func (f *File) Fail(err error) { f.err = cmp.Or(f.err, err) }
-
-// placeholder matches the marks of Helm, Jinja, ERB, Levant, Nomad Pack,
-// envsubst and Terraform's templatefile.
-var placeholder = regexp.MustCompile(`(\{\{|\{%|<%|\[\[-? *[.$a-z]|\$[{(A-Z]|%\{)[^\r\n]{0,40}`)
-
-// HasPlaceholder reports whether a text holds part of an unrendered template.
-func HasPlaceholder(text string) bool { return placeholder.MatchString(text) }
-
-// Malformed is Errorf for a fault that is explained better by an unrendered
-// template, if the suspect text holds one.
-func (f *File) Malformed(at int, suspect, format string, args ...any) {
-	if f.err != nil {
-		return
-	}
-	if found := placeholder.FindString(suspect); found != "" {
-		f.Errorf(at, "%#q is part of an unrendered template; render the manifest first, with its own tool or with templatefile", found)
-	}
-	f.Errorf(at, format, args...)
-}
-
-// SyntaxError records that the text does not parse as a format, such as "JSON".
-func (f *File) SyntaxError(at int, format, cause string) {
-	const reach = 200
-	suspect := f.Text[max(f.LineStart(at), at-reach):min(f.LineEnd(at), at+reach)]
-	f.Malformed(at, suspect, "invalid %s: %s; correct the text near %q", format, cause, strings.TrimSpace(suspect))
-}
 
 // TooDeep records that the text passes MaxDepth.
 func (f *File) TooDeep(at int) {

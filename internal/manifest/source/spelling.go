@@ -20,9 +20,10 @@ func (f *File) CheckSpelling(at int, key string, known ...string) {
 	}
 }
 
-// isSlipFor allows another letter case, and a wrong letter for each six.
+// isSlipFor allows another letter case, a plural, and a wrong letter for each six.
 func isSlipFor(typed, word string) bool {
 	const lettersPerSlip = 6
+	typed, word = strings.TrimSuffix(typed, "s"), strings.TrimSuffix(word, "s")
 	slips := len(word) / lettersPerSlip
 	if len(typed) > len(word)+slips || len(typed) < len(word)-slips {
 		return false
