@@ -1,0 +1,34 @@
+# All that nginx cannot carry, or that could change the meaning of its file.
+locals {
+  # nginx reads unix:80 as the path of a socket.
+  invalid_addresses = [
+    for address in local.addresses : address
+    if lower(address) == "unix" || !can(cidrhost("${address}/32", 0)) && !can(regex("^\\w[\\w.-]*$", address))
+  ]
+
+  # If any two listeners overlap, two neighbours in this order do.
+  by_port = values({ for i, listener in local.listeners : "${listener.protocol} ${try(format("%05d", listener.port), "")} ${i}" => listener })
+
+  refusals = distinct(flatten([
+    [for address in local.invalid_addresses : format("%q is not an IP address or a host name. Give the address alone.", address)],
+    [
+      for i, listener in local.by_port :
+      "${local.by_port[i - 1].label} has the number ${listener.port}. ${listener.label} needs it too. Take both from one pool."
+      if try(local.by_port[i - 1].protocol == listener.protocol && local.by_port[i - 1].port + local.by_port[i - 1].size > listener.port, false)
+    ],
+    [
+      for listener in local.listeners : [
+        contains(["tcp", "udp"], listener.protocol) ? [] : [
+          "${listener.label} carries ${listener.protocol}, and nginx balances only tcp and udp. Leave the service out with a selector."
+        ],
+        contains(["none", "client_ip"], listener.affinity) ? [] : [
+          "${listener.label} has session_affinity ${jsonencode(listener.affinity)}. Use \"none\" or \"client_ip\"."
+        ],
+        [
+          for first in concat([listener.port], listener.servers[*].port) : "${listener.label} needs a whole size, and whole front and backend ports from 1 to 65535."
+          if !try(first % 1 == 0 && listener.size % 1 == 0 && min(first, listener.size) >= 1 && first + listener.size <= 65536, false)
+        ],
+      ]
+    ],
+  ]))
+}

@@ -1,0 +1,63 @@
+mock_provider "openstack" {}
+
+variables {
+  load_balancer_id = "test"
+}
+
+run "gives_each_port_and_protocol_a_listener" {
+  command = plan
+
+  variables {
+    services = {
+      "shop/web" = {
+        session_affinity = "Client_IP"
+        listeners = {
+          http = { port = 80, backends = [{ port = 31001, addresses = ["127.0.0.2", "::1"], probe = { port = 31001, path = "/up" } }] }
+        }
+      }
+      dns   = { listeners = { dns = { port = 53, protocol = "tcp,udp", backends = [{ port = 5353, probe = { port = 9000, path = "/up" } }] } } }
+      voice = { listeners = { rtp = { port = 5004, size = 2, protocol = "udp", backends = [{ port = 6004, addresses = ["127.0.0.3"] }] } } }
+    }
+  }
+
+  assert {
+    condition = {
+      for key, listener in openstack_lb_listener_v2.this : "${listener.protocol_port}/${listener.protocol}" =>
+      join(" ", sort([for member in openstack_lb_members_v2.this[key].member : "${member.address}:${member.protocol_port}"]))
+    } == { "53/TCP" = "", "53/UDP" = "", "80/TCP" = "127.0.0.2:31001 ::1:31001", "5004/UDP" = "127.0.0.3:6004", "5005/UDP" = "127.0.0.3:6005" }
+    error_message = "The listeners and members are not the services' ports and backends."
+  }
+
+  assert {
+    condition     = [for key, pool in openstack_lb_pool_v2.this : key if length(pool.persistence) > 0] == ["TCP 80"]
+    error_message = "Only the service with affinity should be sticky."
+  }
+
+  assert {
+    condition     = { for key, monitor in openstack_lb_monitor_v2.this : key => monitor.type } == { "TCP 53" = "TCP", "TCP 80" = "HTTP" }
+    error_message = "Only a probe of the traffic port should become an HTTP monitor."
+  }
+}
+
+run "refuses_clashes_and_unknown_protocols" {
+  command = plan
+
+  variables {
+    services = {
+      block  = { listeners = { data = { port = 100, size = 2 } } }
+      inside = { listeners = { http = { port = 101 }, web = { port = 80, protocol = "http" } } }
+    }
+  }
+
+  expect_failures = [openstack_lb_listener_v2.this["TCP 101"], openstack_lb_listener_v2.this["HTTP 80"]]
+}
+
+run "refuses_host_names" {
+  command = plan
+
+  variables {
+    services = { web = { listeners = { http = { port = 80, backends = [{ port = 80, addresses = ["localhost"] }] } } } }
+  }
+
+  expect_failures = [openstack_lb_members_v2.this]
+}
