@@ -177,16 +177,17 @@ func (t *txn) holdForPlan(owner Owner, fresh []allocator.Fresh) {
 // a renamed replacement. If its mark lapses, they tell the apply what changed.
 func (t *txn) noteInheritance(owner Owner, shown allocator.Holding) {
 	holds, unheld := slices.Clone(t.holds[owner]), maps.Clone(shown.Grants)
+	expired := t.now().Add(-holdLifetime).Unix()
 	for i, h := range holds {
 		if grant, wasShown := unheld[h.Port]; wasShown && h.Reason.planned() {
-			if h.Start != grant.Start {
+			if holds[i].At = max(h.At, expired); h.Start != grant.Start {
 				holds[i].Was = grant.Start
 			}
 			delete(unheld, h.Port)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unheld)) {
-		holds = append(holds, hold{Port: name, Block: unheld[name].Block, Reason: picked, At: t.now().Add(-holdLifetime).Unix()})
+		holds = append(holds, hold{Port: name, Block: unheld[name].Block, Reason: picked, At: expired})
 	}
 	t.putHolds(owner, holds)
 }

@@ -211,7 +211,7 @@ func (w *world) planAndApply(t *rapid.T, ws *workspace) {
 func (w *world) applySavedCall(t *rapid.T, ws *workspace) {
 	if len(ws.applying) == 0 {
 		w.startApply(ws, ws.saved, func(problems problem.List) {
-			remembered := !ws.usurped && w.clock.Sub(ws.savedAt) < 29*24*time.Hour
+			remembered := !ws.usurped && w.clock.Sub(ws.savedAt) < 21*24*time.Hour
 			if remembered && !strings.Contains(strings.ToLower(fmt.Sprint(problems)), "plan again") {
 				t.Fatalf("an apply failed with no advice to plan again: %v", problems)
 			}

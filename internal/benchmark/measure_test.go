@@ -1,0 +1,140 @@
+package benchmark
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/portplan/terraform-provider-portplan/internal/testbed"
+)
+
+// sample is one command's cost.
+type sample struct {
+	elapsed time.Duration
+	// peakMB is the most memory that a provider process had, or 0 without Linux's /proc.
+	peakMB int
+}
+
+func measure(b *testing.B, w *testbed.Workspace, args ...string) sample {
+	b.Helper()
+	var output bytes.Buffer
+	command := w.Command(args...)
+	command.Stdout, command.Stderr = &output, &output
+	began := time.Now()
+	if err := command.Start(); err != nil {
+		b.Fatal(err)
+	}
+	finished := make(chan error)
+	go func() { finished <- command.Wait() }()
+
+	var s sample
+	for poll := time.Tick(25 * time.Millisecond); ; {
+		select {
+		case <-poll:
+			s.peakMB = max(s.peakMB, childrenPeakMB(command.Process.Pid))
+		case err := <-finished:
+			if s.elapsed = time.Since(began); err != nil {
+				b.Fatalf("%v: %v\n%.4000s", args, err, output.Bytes()[max(output.Len()-4000, 0):])
+			}
+			return s
+		}
+	}
+}
+
+var highWaterMark = regexp.MustCompile(`(?s)^Name:\s+terraform-provi.*VmHWM:\s+(\d+) kB`)
+
+// childrenPeakMB ignores errors: a process may end at any moment.
+func childrenPeakMB(parent int) (peak int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			status, _ := os.ReadFile("/proc/" + child + "/status")
+			if match := highWaterMark.FindSubmatch(status); match != nil {
+				kB, _ := strconv.Atoi(string(match[1]))
+				peak = max(peak, kB>>10)
+			}
+		}
+	}
+	return peak
+}
+
+// The phases of a life cycle.
+const (
+	firstPlan = iota
+	apply
+	noChange
+	oneMore
+	phases
+)
+
+type lifeCycle [phases]sample
+
+// runLifeCycle times a configuration whose size is var.n.
+func runLifeCycle(b *testing.B, w *testbed.Workspace, size int) lifeCycle {
+	b.Helper()
+	n := func(size int) string { return fmt.Sprint("-var=n=", size) }
+	return lifeCycle{
+		firstPlan: measure(b, w, "plan", n(size), "-out=saved"),
+		apply:     measure(b, w, "apply", "saved"),
+		noChange:  measure(b, w, "plan", n(size), "-detailed-exitcode"),
+		oneMore:   measure(b, w, "plan", n(size+1)),
+	}
+}
+
+const sizeVariable = "variable \"n\" { type = number }\n"
+
+// median takes each phase's median time, and its highest memory.
+func median(rounds []lifeCycle) (middle lifeCycle) {
+	for phase := range middle {
+		var times []time.Duration
+		for _, round := range rounds {
+			times = append(times, round[phase].elapsed)
+			middle[phase].peakMB = max(middle[phase].peakMB, round[phase].peakMB)
+		}
+		slices.Sort(times)
+		middle[phase].elapsed = times[len(times)/2]
+	}
+	return middle
+}
+
+// cells returns the table cells for each phase's seconds, then peak memory.
+func (c lifeCycle) cells() []any {
+	var cells []any
+	peak := 0
+	for _, s := range c {
+		cells, peak = append(cells, s.elapsed.Seconds()), max(peak, s.peakMB)
+	}
+	return append(cells, peak)
+}
+
+// over returns the table cells for each phase's time as a multiple of another's.
+func (c lifeCycle) over(other lifeCycle) []any {
+	var cells []any
+	for phase := range c {
+		cells = append(cells, c[phase].elapsed.Seconds()/other[phase].elapsed.Seconds())
+	}
+	return cells
+}
+
+func printHeading(columns ...string) {
+	fmt.Printf("\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+}
+
+func printRow(label string, cells ...any) {
+	fmt.Print("| ", label, " |")
+	for _, cell := range cells {
+		if number, isFloat := cell.(float64); isFloat {
+			cell = fmt.Sprintf("%.2f", number)
+		}
+		fmt.Print(" ", cell, " |")
+	}
+	fmt.Println()
+}
