@@ -45,6 +45,23 @@ func (r *Run) Plan(ctx context.Context, p Proposal) (Planned, problem.List) {
 	return transact(ctx, r, p.Pool, func(t *txn) (Planned, problem.List) { return t.plan(p) })
 }
 
+// PlanInUnknownPool stands in for Plan when the pool is not known until apply.
+// p.Pool is that of the claim being replaced, if any.
+func (r *Run) PlanInUnknownPool(ctx context.Context, p Proposal) problem.List {
+	var problems problem.List
+	if p.Replaces != "" {
+		// The pool may turn out to be the same one, so the claim must be marked.
+		p.Request, p.Definition = allocator.Request{}, maybe.Unknown[*allocator.Definition]()
+		_, problems = r.Plan(ctx, p)
+	}
+	// An apply reads no state, so it could not tell that the pool is behind.
+	r.poolUnknown.Store(true)
+	if lost := r.lost.Load(); lost != nil && !problems.Failed() {
+		refuseBehind(&problems, *lost)
+	}
+	return problems
+}
+
 func (t *txn) plan(p Proposal) (Planned, problem.List) {
 	var problems problem.List
 	from, standing := t.origin(p)

@@ -115,14 +115,3 @@ func (t *txn) relyOnRecords(problems *problem.List) {
 	}
 	assign(t, &t.relied, true)
 }
-
-// PlanInUnknownPool stands in for Plan when the pool is not known until apply.
-// An apply reads no state, so it could not tell that the pool is behind.
-func (r *Run) PlanInUnknownPool() problem.List {
-	var problems problem.List
-	r.poolUnknown.Store(true)
-	if lost := r.lost.Load(); lost != nil {
-		refuseBehind(&problems, *lost)
-	}
-	return problems
-}

@@ -59,3 +59,18 @@ func (l List) Softened() List {
 	}
 	return softened
 }
+
+// mostShown keeps one mistake in a generated list from filling the screen.
+const mostShown = 25
+
+// Abridged returns the list cut to a readable length, errors first.
+func (l List) Abridged() List {
+	if len(l) > mostShown && l.Failed() {
+		l = l.Errors()
+	}
+	if len(l) <= mostShown {
+		return l
+	}
+	rest := Problem{Summary: "More problems", Detail: fmt.Sprintf("%d more are not shown.", len(l)-mostShown), Warning: !l.Failed()}
+	return append(l[:mostShown:mostShown], rest)
+}

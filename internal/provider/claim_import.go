@@ -5,45 +5,25 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
-	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
-
-func (r *claimResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
-		"name": identityschema.StringAttribute{RequiredForImport: true, Description: "The " + string(r.kind) + "'s name."},
-	}
-	if r.kind != ledger.Pool {
-		resp.IdentitySchema.Attributes["pool"] = identityschema.StringAttribute{RequiredForImport: true, Description: "The name of its pool."}
-	}
-}
-
-// identify copies a resource's identity from its attributes of the same names.
-func (k *claimKind) identify(identity *tfsdk.ResourceIdentity, state tftypes.Value) {
-	attributes := tfvalue.Attributes(state)
-	identity.Raw = tftypes.NewValue(identity.Raw.Type(), map[string]tftypes.Value{"name": attributes["name"], k.poolArgument(): attributes[k.poolArgument()]})
-}
 
 // ImportState writes nothing. It leaves the token null, so that the next plan
 // is an update, which takes the claim over.
 func (r *claimResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	h, problems := r.importTarget(req)
-	if report(&resp.Diagnostics, problems) || !r.connected(&resp.Diagnostics) {
-		return
-	}
-	claim, problems := r.run.Import(ctx, h.Pool.Value, ledger.Owner{Kind: r.kind, Name: h.Name.Value})
-	if claim != nil {
-		resp.State.Raw = r.object(&problems, claim, "")
+	if r.ready(&problems) {
+		var claim *ledger.Claim
+		if claim, problems = r.run.Import(ctx, h.Pool.Value, ledger.Owner{Kind: r.kind, Name: h.Name.Value}); claim != nil {
+			resp.State.Raw = r.object(&problems, claim, "")
+		}
 	}
 	if !report(&resp.Diagnostics, problems) {
-		r.identify(resp.Identity, resp.State.Raw)
+		resp.Identity.Raw = r.Identity(resp.State.Raw)
 	}
 }
 

@@ -27,8 +27,8 @@ func (r *claimResource) ListResourceConfigSchema(_ context.Context, _ list.ListR
 
 func (r *claimResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	var diagnostics diag.Diagnostics
-	pool, claims := r.selectClaims(ctx, &diagnostics, r.kind, req.Config.Raw)
-	if diagnostics.HasError() {
+	pool, claims, problems := r.selectClaims(ctx, req.Config.Raw)
+	if report(&diagnostics, problems) {
 		stream.Results = list.ListResultsStreamDiagnostics(diagnostics)
 		return
 	}
@@ -39,7 +39,7 @@ func (r *claimResource) List(ctx context.Context, req list.ListRequest, stream *
 			result.DisplayName = claim.ID(pool)
 			object := r.object(&problems, claim, "")
 			if !report(&result.Diagnostics, problems) {
-				r.identify(result.Identity, object)
+				result.Identity.Raw = r.Identity(object)
 			}
 			if req.IncludeResource {
 				result.Resource.Raw = object

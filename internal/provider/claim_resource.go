@@ -2,107 +2,109 @@ package provider
 
 import (
 	"context"
+	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/direct"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
 
 var (
-	_ resource.ResourceWithConfigure      = (*claimResource)(nil)
-	_ resource.ResourceWithValidateConfig = (*claimResource)(nil)
-	_ resource.ResourceWithModifyPlan     = (*claimResource)(nil)
-	_ resource.ResourceWithImportState    = (*claimResource)(nil)
-	_ resource.ResourceWithIdentity       = (*claimResource)(nil)
-	_ list.ListResourceWithConfigure      = (*claimResource)(nil)
+	_ resource.ResourceWithImportState = (*claimResource)(nil)
+	_ resource.ResourceWithIdentity    = (*claimResource)(nil)
+	_ direct.Identified                = (*claimResource)(nil)
 )
 
-// claimResource is a pool, an app or a service: a resource that the ledger records.
+// claimResource is the life cycle of a pool, an app or a service: a resource
+// that the ledger records.
 type claimResource struct {
-	*claimKind
-	resourceConnection
+	resourceDeclaration
+	*connection
+	claimKind
 }
 
-func (r *claimResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = r.typeName()
-	resp.ResourceBehavior.MutableIdentity = r.kind != ledger.Pool // A rename is an update.
+// claimKind is all that differs between pools, apps and services.
+type claimKind struct {
+	kind ledger.Kind
+	// parse checks a configuration.
+	parse func(config tftypes.Value) (subject, problem.List)
+	// describe returns what the ledger needs to know of an applied resource.
+	describe func(state tftypes.Value) ledger.Contents
 }
 
-func (r *claimResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = r.schema
+// subject is a checked configuration.
+type subject struct {
+	request    allocator.Request
+	definition maybe.Of[*allocator.Definition]
+	// outputs returns the computed attributes, as a struct.
+	outputs func(allocator.Result) (any, problem.List)
 }
 
-// ValidateConfig finds the mistakes that need neither state nor a ledger. It
-// leaves warnings to the plan, which would repeat them.
-func (r *claimResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	subject, problems := r.parse(req.Config.Raw)
-	if report(&resp.Diagnostics, problems.Errors()) {
-		return
+func newClaimResource(c *connection, s schema.Schema, kind claimKind) *claimResource {
+	maps.Copy(s.Attributes, map[string]schema.Attribute{
+		"token": schema.StringAttribute{
+			Computed:            true,
+			MarkdownDescription: "Ties this state to its record in the ledger. It is not a secret. Null without a pool, and from an import until the next apply.",
+		},
+		"revision": schema.Int64Attribute{
+			Computed:            true,
+			MarkdownDescription: "Counts the changes to that record, so that a ledger which has lost some is noticed.",
+		},
+	})
+	return &claimResource{resourceDeclaration: declareResource(string(kind.kind), s), connection: c, claimKind: kind}
+}
+
+// Validate finds the mistakes that need neither state nor a ledger.
+func (r *claimResource) Validate(config tftypes.Value) problem.List {
+	subject, problems := r.parse(config)
+	if problems.Failed() {
+		return problems
 	}
 	subject.request.Partial = true // State may hold spare numbers that close a range.
 	result, problems := allocator.Allocate(nil, subject.request, allocator.Neighbours{})
-	if !report(&resp.Diagnostics, problems) {
+	if !problems.Failed() {
 		_, problems = subject.outputs(result)
-		report(&resp.Diagnostics, problems.Errors())
 	}
+	return problems
 }
 
-func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var reading ledger.Reading
+// Refresh brings state up to the ledger, and never takes a port from it
+// because the ledger lacks one.
+func (r *claimResource) Refresh(ctx context.Context, object tftypes.Value) (tftypes.Value, problem.List) {
+	state := r.state(object)
+	if state.Pool == "" || r.run == nil {
+		return object, nil
+	}
+	reading, problems := r.run.Read(ctx, *state)
+	switch {
+	case reading.Gone:
+		object = tftypes.NewValue(r.objectType, nil)
+	case reading.Later != nil:
+		object = r.object(&problems, reading.Later, state.Token)
+	}
+	return object, problems
+}
+
+// Apply records the planned numbers, or frees them.
+func (r *claimResource) Apply(ctx context.Context, planned, prior tftypes.Value) (tftypes.Value, problem.List) {
 	var problems problem.List
-	state := r.state(req.State.Raw)
-	if state.Pool != "" && r.run != nil {
-		reading, problems = r.run.Read(ctx, state)
+	if r.header(planned).poolless() && r.header(prior).poolless() || !r.ready(&problems) {
+		return planned, problems
 	}
-	if reading.Later != nil {
-		resp.State.Raw = r.object(&problems, reading.Later, state.Token)
+	if planned.IsNull() {
+		return planned, r.run.Delete(ctx, *r.state(prior))
 	}
-	if report(&resp.Diagnostics, problems) {
-		return
+	subject, problems := r.parse(planned)
+	if problems.Failed() {
+		return planned, problems
 	}
-	r.identify(resp.Identity, resp.State.Raw)
-	if reading.Gone {
-		resp.State.RemoveResource(ctx)
-	}
-}
-
-func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	if state, ok := r.apply(ctx, &resp.Diagnostics, req.Plan.Raw, nil); ok {
-		resp.State.Raw = state
-		r.identify(resp.Identity, state)
-	}
-}
-
-func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	if state, ok := r.apply(ctx, &resp.Diagnostics, req.Plan.Raw, new(r.state(req.State.Raw))); ok {
-		resp.State.Raw = state
-		r.identify(resp.Identity, state)
-	}
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, lineageKey, nil)...)
-}
-
-// apply records the planned numbers, and returns the new state.
-func (r *claimResource) apply(ctx context.Context, diagnostics *diag.Diagnostics, plan tftypes.Value, prior *ledger.State) (tftypes.Value, bool) {
-	if r.header(plan).poolless() {
-		return plan, true
-	}
-	subject, problems := r.parse(plan)
-	if report(diagnostics, problems.Errors()) || !r.connected(diagnostics) {
-		return plan, false
-	}
-	applied, problems := r.run.Apply(ctx, r.proposal(plan, subject, prior), r.contents(plan))
-	return tfvalue.With(plan, receipt{maybe.Known(applied.Token), maybe.Known(applied.Revision)}), !report(diagnostics, problems)
-}
-
-func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state := r.state(req.State.Raw); state.Pool != "" && r.connected(&resp.Diagnostics) {
-		report(&resp.Diagnostics, r.run.Delete(ctx, state))
-	}
+	applied, problems := r.run.Apply(ctx, r.proposal(planned, prior, subject), r.contents(planned))
+	return tfvalue.With(planned, receipt{maybe.Known(applied.Token), maybe.Known(applied.Revision)}), problems
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -16,50 +14,42 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-var _ datasource.DataSourceWithConfigure = (*claimDataSource)(nil)
-
 // claimDataSource reads one app or service.
 type claimDataSource struct {
-	*claimKind
-	dataSourceConnection
+	dataSourceDeclaration
+	resource *claimResource
 }
 
-func (d *claimDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = d.typeName()
+func newClaimDataSource(r *claimResource) claimDataSource {
+	return claimDataSource{resource: r, dataSourceDeclaration: declareDataSource(string(r.kind), schema.Schema{
+		MarkdownDescription: fmt.Sprintf("Reads an applied `%s` from the ledger, for use in another workspace.", r.typeName),
+		Attributes:          r.readOnlyAttributes(),
+	})}
 }
 
-func (d *claimDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
-		MarkdownDescription: fmt.Sprintf("Reads an applied `%s` from the ledger, for use in another workspace.", d.typeName()),
-		Attributes:          d.readOnlyAttributes(),
-	}
+func (d claimDataSource) Look(ctx context.Context, config tftypes.Value) (tftypes.Value, problem.List) {
+	return d.resource.find(ctx, config)
 }
 
-func (d *claimDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	resp.State.Raw = d.findClaim(ctx, &resp.Diagnostics, d.claimKind, req.Config.Raw)
-}
-
-// findClaim returns the resource that a data source names. If a repair has not
+// find returns the resource that a data source names. If a repair has not
 // restored it yet, every attribute but the arguments is null.
-func (c connection) findClaim(ctx context.Context, diagnostics *diag.Diagnostics, kind *claimKind, config tftypes.Value) tftypes.Value {
+func (r *claimResource) find(ctx context.Context, config tftypes.Value) (tftypes.Value, problem.List) {
 	var problems problem.List
-	h := kind.header(config)
-	input.Name(&problems, problem.Path{kind.poolArgument()}, h.Pool)
-	if report(diagnostics, problems) || !c.connected(diagnostics) {
-		return config
+	h := r.header(config)
+	if input.Name(&problems, problem.Path{r.poolArgument()}, h.Pool); !r.ready(&problems) {
+		return config, problems
 	}
-	claim, problems := c.run.Find(ctx, h.Pool.Value, ledger.Owner{Kind: kind.kind, Name: h.Name.Value})
+	claim, problems := r.run.Find(ctx, h.Pool.Value, ledger.Owner{Kind: r.kind, Name: h.Name.Value})
 	if claim != nil {
-		config = kind.object(&problems, claim, claim.Token)
+		config = r.object(&problems, claim, claim.Token)
 	}
-	report(diagnostics, problems)
-	return config
+	return config, problems
 }
 
 // readOnlyAttributes returns the resource's attributes as a data source has them.
-func (k *claimKind) readOnlyAttributes() map[string]schema.Attribute {
+func (r *claimResource) readOnlyAttributes() map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{}
-	for name, attribute := range k.schema.Attributes {
+	for name, attribute := range r.schema.Attributes {
 		description := attribute.GetMarkdownDescription()
 		switch valueType := attribute.GetType().(type) {
 		case types.MapType:
@@ -70,8 +60,8 @@ func (k *claimKind) readOnlyAttributes() map[string]schema.Attribute {
 			attributes[name] = readOnlyPrimitive(valueType, description)
 		}
 	}
-	attributes["name"] = schema.StringAttribute{Required: true, MarkdownDescription: fmt.Sprintf("The %s's name.", k.kind)}
-	attributes[k.poolArgument()] = schema.StringAttribute{Required: true, MarkdownDescription: poolDescription}
+	attributes["name"] = schema.StringAttribute{Required: true, MarkdownDescription: fmt.Sprintf("The %s's name.", r.kind)}
+	attributes[r.poolArgument()] = schema.StringAttribute{Required: true, MarkdownDescription: poolDescription}
 	return attributes
 }
 

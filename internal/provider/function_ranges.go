@@ -12,13 +12,6 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
 
-func rangeFunctions() []func() function.Function {
-	return []func() function.Function{
-		func() function.Function { return expandPorts{} },
-		func() function.Function { return formatPorts{} },
-	}
-}
-
 type expandPorts struct{}
 
 func (expandPorts) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {

@@ -3,42 +3,82 @@
 package provider
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
-	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/direct"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
-	"github.com/portplan/terraform-provider-portplan/internal/store/dial"
 )
 
-const (
-	typeName     = "portplan"
-	defaultStore = "portplan.db"
-)
+const providerName = "portplan"
 
 var (
 	_ provider.ProviderWithFunctions     = (*portplanProvider)(nil)
 	_ provider.ProviderWithListResources = (*portplanProvider)(nil)
 )
 
+// The framework declares each resource and data source, and package direct runs it.
+type (
+	managedResource interface {
+		resource.Resource
+		direct.Resource
+		TypeName() string
+	}
+	dataSource interface {
+		datasource.DataSource
+		direct.DataSource
+		TypeName() string
+	}
+)
+
 type portplanProvider struct {
-	version string
+	version     string
+	connection  *connection
+	resources   []managedResource
+	lists       []list.ListResource
+	dataSources []dataSource
+}
+
+// NewServer returns the provider as Terraform sees it.
+func NewServer(version string) tfprotov6.ProviderServer {
+	c := &connection{}
+	pool, app, service := newPoolResource(c), newAppResource(c), newServiceResource(c)
+	p := &portplanProvider{
+		version:    version,
+		connection: c,
+		resources:  []managedResource{pool, app, service, newTableResource()},
+		lists:      []list.ListResource{pool, app, service},
+		dataSources: []dataSource{
+			newPoolDataSource(pool),
+			newClaimDataSource(app), newClaimsDataSource(app),
+			newClaimDataSource(service), newClaimsDataSource(service),
+		},
+	}
+	server := direct.Server{
+		Framework:   providerserver.NewProtocol6(p)().(direct.Framework),
+		Resources:   map[string]direct.Resource{},
+		DataSources: map[string]direct.DataSource{},
+	}
+	for _, r := range p.resources {
+		server.Resources[r.TypeName()] = r
+	}
+	for _, d := range p.dataSources {
+		server.DataSources[d.TypeName()] = d
+	}
+	return server
 }
 
 func (p *portplanProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = typeName, p.version
+	resp.TypeName, resp.Version = providerName, p.version
 }
 
 func (p *portplanProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -57,61 +97,34 @@ func (p *portplanProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 
 // Configure starts a run. Terraform calls it once for a plan and again for the apply.
 func (p *portplanProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	location := tfvalue.Decode[struct {
+	config := tfvalue.Decode[struct {
 		Store maybe.String `json:"store"`
-	}](req.Config.Raw).Store
-	run, problems := startRun(ctx, location)
-	report(&resp.Diagnostics, problems)
-	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = run, run, run
-}
-
-// startRun returns nil if the store is unknown: the default would be the wrong ledger.
-func startRun(ctx context.Context, location maybe.String) (*ledger.Run, problem.List) {
-	var problems problem.List
-	repair := ledger.Repair(strings.ToLower(strings.TrimSpace(os.Getenv("PORTPLAN_REPAIR"))))
-	if repair != ledger.NoRepair && repair != ledger.Rebuild && repair != ledger.Done {
-		problems.Errorf(nil, "Invalid PORTPLAN_REPAIR", "PORTPLAN_REPAIR is %s. Set it to %q or %q for one run, or unset it.",
-			problem.Quote(string(repair)), ledger.Rebuild, ledger.Done)
-	}
-	if location.Unknown || problems.Failed() {
-		return nil, problems
-	}
-	// The error has no path, or Terraform would print the line with the password.
-	store, err := dial.Open(ctx, cmp.Or(strings.TrimSpace(location.Value), strings.TrimSpace(os.Getenv("PORTPLAN_STORE")), defaultStore))
-	if err != nil {
-		problems.Errorf(nil, "Invalid store", "Check the provider's store, or PORTPLAN_STORE: %v.", err)
-		return nil, problems
-	}
-	return ledger.NewRun(store, repair, time.Now), nil
+	}](req.Config.Raw)
+	report(&resp.Diagnostics, p.connection.connect(ctx, config.Store))
 }
 
 func (p *portplanProvider) Resources(context.Context) []func() resource.Resource {
-	resources := []func() resource.Resource{func() resource.Resource { return tableResource{} }}
-	for _, kind := range claimKinds() {
-		resources = append(resources, func() resource.Resource { return &claimResource{claimKind: kind} })
-	}
-	return resources
+	return factories[resource.Resource](p.resources)
 }
 
 func (p *portplanProvider) ListResources(context.Context) []func() list.ListResource {
-	var lists []func() list.ListResource
-	for _, kind := range claimKinds() {
-		lists = append(lists, func() list.ListResource { return &claimResource{claimKind: kind} })
-	}
-	return lists
+	return factories[list.ListResource](p.lists)
 }
 
 func (p *portplanProvider) DataSources(context.Context) []func() datasource.DataSource {
-	sources := []func() datasource.DataSource{func() datasource.DataSource { return &poolDataSource{} }}
-	for _, kind := range []*claimKind{appKind(), serviceKind()} {
-		sources = append(sources,
-			func() datasource.DataSource { return &claimDataSource{claimKind: kind} },
-			func() datasource.DataSource { return &claimsDataSource{claimKind: kind} },
-		)
-	}
-	return sources
+	return factories[datasource.DataSource](p.dataSources)
 }
 
 func (p *portplanProvider) Functions(context.Context) []func() function.Function {
-	return append(rangeFunctions(), manifestFunctions()...)
+	return append(factories[function.Function]([]function.Function{expandPorts{}, formatPorts{}}), manifestFunctions()...)
+}
+
+// factories returns each value from a function, as the framework asks. None of
+// them keeps anything between calls.
+func factories[Interface, T any](values []T) []func() Interface {
+	functions := make([]func() Interface, len(values))
+	for i, value := range values {
+		functions[i] = func() Interface { return any(value).(Interface) }
+	}
+	return functions
 }

@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"sync"
-
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -11,9 +9,9 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
-var appKind = sync.OnceValue(func() *claimKind {
-	return newClaimKind(claimKind{kind: ledger.App, schema: appSchema(), parse: parseOwner(topology.ParseApp), describe: describeOwner[topology.AppOutputs]})
-})
+func newAppResource(c *connection) *claimResource {
+	return newClaimResource(c, appSchema(), claimKind{kind: ledger.App, parse: parseOwner(topology.ParseApp), describe: describeOwner[topology.AppOutputs]})
+}
 
 func appSchema() schema.Schema {
 	return schema.Schema{

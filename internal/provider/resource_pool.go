@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"sync"
-
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -15,9 +13,9 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
 
-var poolKind = sync.OnceValue(func() *claimKind {
-	return newClaimKind(claimKind{kind: ledger.Pool, schema: poolSchema(), parse: parsePool, describe: describePool})
-})
+func newPoolResource(c *connection) *claimResource {
+	return newClaimResource(c, poolSchema(), claimKind{kind: ledger.Pool, parse: parsePool, describe: describePool})
+}
 
 func poolSchema() schema.Schema {
 	return schema.Schema{

@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"sync"
-
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -11,9 +9,9 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
-var serviceKind = sync.OnceValue(func() *claimKind {
-	return newClaimKind(claimKind{kind: ledger.Service, schema: serviceSchema(), parse: parseOwner(topology.ParseService), describe: describeOwner[topology.ServiceOutputs]})
-})
+func newServiceResource(c *connection) *claimResource {
+	return newClaimResource(c, serviceSchema(), claimKind{kind: ledger.Service, parse: parseOwner(topology.ParseService), describe: describeOwner[topology.ServiceOutputs]})
+}
 
 func serviceSchema() schema.Schema {
 	return schema.Schema{

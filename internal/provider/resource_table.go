@@ -3,22 +3,25 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/direct"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 	"github.com/portplan/terraform-provider-portplan/internal/table"
 )
 
-type tableResource struct{}
-
-func (tableResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = typeName + "_table"
+// tableResource needs no ledger, so all of its work is in the plan.
+type tableResource struct {
+	resourceDeclaration
 }
 
-func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func newTableResource() tableResource { return tableResource{declareResource("table", tableSchema())} }
+
+func tableSchema() schema.Schema {
+	return schema.Schema{
 		MarkdownDescription: "Gives each of many names a port, with no ledger: the result depends only on the arguments and this resource's own state. " +
 			"Ports are unique within the table. Replacing the table starts it afresh.",
 		Attributes: map[string]schema.Attribute{
@@ -42,29 +45,30 @@ func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *r
 	}
 }
 
-func (tableResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() {
-		return
+func (r tableResource) Validate(config tftypes.Value) problem.List {
+	_, problems := table.Parse(tfvalue.Decode[table.Config](config))
+	return problems
+}
+
+func (r tableResource) Plan(_ context.Context, config, prior tftypes.Value, _ []byte) (direct.Plan, problem.List) {
+	if config.IsNull() {
+		return direct.Plan{State: config}, nil
 	}
-	parsed, problems := table.Parse(tfvalue.Decode[table.Config](req.Plan.Raw))
-	if report(&resp.Diagnostics, problems) {
-		return
+	parsed, problems := table.Parse(tfvalue.Decode[table.Config](config))
+	if problems.Failed() {
+		return direct.Plan{}, problems
 	}
-	outputs, problems := parsed.Assign(tfvalue.Decode[struct {
+	previous := tfvalue.Decode[struct {
 		Assigned map[string]int `json:"assigned"`
-	}](req.State.Raw).Assigned)
-	report(&resp.Diagnostics, problems)
-	resp.Plan.Raw = tfvalue.With(req.Plan.Raw, outputs)
+	}](prior)
+	outputs, problems := parsed.Assign(previous.Assigned)
+	return direct.Plan{State: tfvalue.With(r.withDefaults(config), outputs)}, problems
 }
 
-func (tableResource) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	resp.State.Raw = req.Plan.Raw
+func (tableResource) Apply(_ context.Context, planned, _ tftypes.Value) (tftypes.Value, problem.List) {
+	return planned, nil
 }
 
-func (tableResource) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	resp.State.Raw = req.Plan.Raw
+func (tableResource) Refresh(_ context.Context, state tftypes.Value) (tftypes.Value, problem.List) {
+	return state, nil
 }
-
-func (tableResource) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
-
-func (tableResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}

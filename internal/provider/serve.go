@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
@@ -23,11 +22,6 @@ func Serve(version string, attach bool) error {
 		options = append(options, tf6server.WithManagedDebug())
 	}
 	return tf6server.Serve(address, func() tfprotov6.ProviderServer { return NewServer(version) }, options...)
-}
-
-// NewServer returns the provider as Terraform sees it.
-func NewServer(version string) tfprotov6.ProviderServer {
-	return providerserver.NewProtocol6(&portplanProvider{version: version})()
 }
 
 // quietenSDK stops the SDK from formatting trace logs that Terraform would
