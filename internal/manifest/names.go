@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
@@ -28,14 +29,24 @@ func NumberedName(protocols ports.Protocols, number int) string {
 	return strings.ReplaceAll(protocols.String(), ",", "-") + "-" + strconv.Itoa(number)
 }
 
-// validName replaces the characters that a name may not hold.
+// validName returns a name with other scripts' letters spelt by their code
+// points, and a hyphen for each run of anything else that it may not hold.
 func validName(file *source.File, at int, written, punctuation string) string {
 	if input.IsName(written, punctuation) {
 		return written
 	}
-	name := strings.Join(strings.FieldsFunc(written, func(r rune) bool {
-		return !input.IsAlphanumeric(r) && !strings.ContainsRune(punctuation, r)
-	}), "-")
+	var words strings.Builder
+	for _, r := range written {
+		switch {
+		case input.IsAlphanumeric(r), strings.ContainsRune(punctuation, r):
+			words.WriteRune(r)
+		case unicode.IsLetter(r), unicode.IsDigit(r):
+			fmt.Fprintf(&words, "u%04x", r)
+		default:
+			words.WriteByte(' ')
+		}
+	}
+	name := strings.Join(strings.Fields(words.String()), "-")
 	if !input.IsName(name, punctuation) || source.HasPlaceholder(written) {
 		file.Malformed(at, written, "%s cannot serve as a name; use 1 to %d letters, digits and %q",
 			problem.Quote(written), input.MaxNameLength, punctuation)

@@ -26,7 +26,6 @@ func (f manifestFormat) variablesParameter() function.Parameter {
 	}
 	return function.DynamicParameter{
 		Name:                "variables",
-		AllowNullValue:      true,
 		MarkdownDescription: "Objects of values for the job's input variables, such as `{ http_port = 8080 }`. A later one wins.",
 	}
 }
@@ -42,7 +41,7 @@ func (f manifestFormat) variables(ctx context.Context, req function.RunRequest, 
 	for i, given := range arguments.Elements() {
 		position := int64(first + i)
 		var members map[string]tftypes.Value
-		if raw, err := given.ToTerraformValue(ctx); err != nil || !raw.IsNull() && raw.As(&members) != nil {
+		if raw, err := given.ToTerraformValue(ctx); err != nil || raw.As(&members) != nil {
 			resp.Error = function.NewArgumentFuncError(position, "give the variables as an object, such as { http_port = 8080 }")
 		}
 		for name, member := range members {

@@ -19,7 +19,8 @@ func (n *Node) Set(key, value string) {
 	if n.unshare() {
 		return
 	}
-	if field := n.Get(key); field != nil && field.parent == n {
+	// A merged key is changed where it is, since Kubernetes frowns on overriding one.
+	if field := n.Get(key); field != nil {
 		field.Replace(value)
 	} else {
 		n.add(key, value)

@@ -210,11 +210,12 @@ items:
   spec: {ports: *ports}
 - kind: Service
   metadata: {name: c}
-  x-base: &base {port: 81}
+  x-base: [&base {port: 81}, &open {nodePort: 0}]
   spec:
     type: NodePort
     ports:
     - <<: *base
+    - {<<: *open, port: 82}
 `,
 		Want: `
 service default/a [] allow_no_backends
@@ -225,8 +226,10 @@ service default/b [] allow_no_backends
   port tcp-80: port=80 target=80
 service default/c [] allow_no_backends
   port tcp-81: port=81 target=81
+  port tcp-82: port=82 target=82
 service default/c/nodeport [] pooled allow_no_backends
-  port tcp-81: port=0 target=81`,
+  port tcp-81: port=0 target=81
+  port tcp-82: port=0 target=82`,
 		Written: `kind: List
 items:
 - kind: Service
@@ -241,12 +244,13 @@ items:
   spec: {ports: [{port: 80, nodePort: null}]}
 - kind: Service
   metadata: {name: c}
-  x-base: &base {port: 81}
+  x-base: [&base {port: 81}, &open {nodePort: 0}]
   spec:
     type: NodePort
     ports:
     - nodePort: 30001
       <<: *base
+    - {<<: {nodePort: 30002}, port: 82}
 `,
 	},
 	{

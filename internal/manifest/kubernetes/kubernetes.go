@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/document"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
@@ -97,8 +98,8 @@ func (c *cluster) read(node *document.Node, impliedKind string) {
 	switch {
 	case o.kind == "":
 		c.draft.Errorf(node.At(), `this object has no "kind", so it is not a Kubernetes object; give it one, or remove it`)
-	case source.HasPlaceholder(o.kind):
-		node.Value("kind").Refuse("the kind of an object")
+	case !input.IsName(o.kind, "-"):
+		node.Value("kind").Refuse(`the kind of an object, such as "Service"`)
 	case isList && builtIn && node.Get("items").Exists():
 		c.readItems(node.Get("items"), itemKind)
 	case isWorkload && builtIn:

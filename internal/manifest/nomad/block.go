@@ -1,7 +1,6 @@
 package nomad
 
 import (
-	"iter"
 	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
@@ -70,16 +69,6 @@ func (b *block) get(name string) value {
 		}
 	}
 	return value{}
-}
-
-func (b *block) knownTexts() iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for _, a := range b.attributes {
-			if v := a.evaluate(); v.unknown == "" && !yield(a.name, v.Text) {
-				return
-			}
-		}
-	}
 }
 
 // all returns the blocks at a path of kinds.

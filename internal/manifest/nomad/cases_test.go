@@ -168,6 +168,12 @@ locals { web = { port = max(var.base, 1) + var["step"], host = attr.unique.hostn
 		Want: "app a/b host pooled\n  port p: host_port=8011 protocol=tcp,udp",
 	},
 	{
+		Name:  "names are made valid",
+		Text:  `job "café (old)" { group "b" {} }`,
+		Want:  "app cafu00e9-old-/b host",
+		Notes: []string{`"café (old)/b" is named "cafu00e9-old-/b" here`},
+	},
+	{
 		Name:  "dynamic blocks",
 		Text:  generated,
 		Want:  "app a/b host pooled\n  port admin: host_port=0 protocol=tcp,udp\n  port http: host_port=80 protocol=tcp,udp",

@@ -101,9 +101,18 @@ func stepName(reference hcl.Traversal) string {
 
 // scalar returns the value of a setting.
 func (e *evaluator) scalar(name string, expression hclsyntax.Expression, iterators iterators) value {
-	if text, isLiteral := expression.(*hclsyntax.TemplateExpr); isLiteral && text.IsStringLiteral() { // Most are.
-		constant, _ := text.Value(nil)
-		return literal(e.file, text.SrcRange.Start.Byte, name, constant.AsString())()
+	// Most settings are plain strings and numbers, which need no context.
+	switch plain := expression.(type) {
+	case *hclsyntax.TemplateExpr:
+		if plain.IsStringLiteral() {
+			return e.scalar(name, plain.Parts[0], nil)
+		}
+	case *hclsyntax.LiteralValueExpr:
+		if plain.Val.Type() == cty.Number {
+			written := spanOf(plain.SrcRange)
+			return literal(e.file, written.start, name, e.file.Text[written.start:written.end])()
+		}
+		return e.toScalar(name, plain, result{Value: plain.Val})
 	}
 	return e.toScalar(name, expression, e.evaluate(expression, iterators))
 }

@@ -28,16 +28,16 @@ type portLabel struct {
 	label string
 }
 
-func readGroup(draft *manifest.Draft, job, b *block, tasks []*block) {
-	if job.label == "" || b.label == "" {
+func readGroup(draft *manifest.Draft, job job, b *block, tasks []*block) {
+	if job.name == "" || b.label == "" {
 		draft.Errorf(b.at, "this group or its job has no name; give each a label")
 	}
 	network := readMode(b.first("network").get("mode").required())
 	g := &group{
-		AppDraft: draft.AddApp(b.at, job.label+"/"+b.label, network), draft: draft, isolated: network != manifest.Host,
+		AppDraft: draft.AddApp(b.at, job.name+"/"+b.label, network), draft: draft, isolated: network != manifest.Host,
 		labels: map[portLabel]*manifest.Port{}, static: map[int]*manifest.Port{}, proxied: map[*manifest.Port]bool{},
 	}
-	g.Labels, g.Replicated = meta(job, b), several(b.get("count")) || several(b.first("scaling").get("max"))
+	g.Labels, g.Replicated = withMeta(job.meta, b), several(b.get("count")) || several(b.first("scaling").get("max"))
 
 	g.readNetworks(nil, b.all("network"))
 	for _, task := range tasks {

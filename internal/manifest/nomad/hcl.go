@@ -14,17 +14,17 @@ import (
 
 // parseHCL reads HCL2 or, failing that, the looser HCL1 of older jobs.
 func parseHCL(file *source.File, variables Variables) *block {
-	if checkNesting(file); file.Err() != nil {
+	text := strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(file.Text) // HCL takes no lone CR.
+	if checkNesting(file, text); file.Err() != nil {
 		return nil
 	}
-	parsed, diagnostics := hclsyntax.ParseConfig([]byte(file.Text), "", hcl.InitialPos)
+	parsed, diagnostics := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
 	if !diagnostics.HasErrors() {
 		return liftLabels(convertHCL2(file, parsed.Body.(*hclsyntax.Body), variables))
 	}
-	// The HCL1 parser would drop each CR, and so shift every position.
-	old, err := hcl1parser.Parse([]byte(strings.ReplaceAll(file.Text, "\r", "\n")))
+	old, err := parseHCL1(file)
 	if err == nil {
-		return liftLabels(convertHCL1(file, old))
+		return liftLabels(old)
 	}
 	// The syntax that was meant is likely the one that got further, unless HCL1
 	// only ran out of text: HCL2 then tells which block was left open.

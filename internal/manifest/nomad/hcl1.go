@@ -1,17 +1,45 @@
 package nomad
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/hcl/ast"
+	"github.com/hashicorp/hcl/hcl/parser"
+	"github.com/hashicorp/hcl/hcl/scanner"
 	hclstrconv "github.com/hashicorp/hcl/hcl/strconv"
 	"github.com/hashicorp/hcl/hcl/token"
 
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
 )
 
-func convertHCL1(file *source.File, parsed *ast.File) *block {
+func parseHCL1(file *source.File) (*block, error) {
+	text := []byte(strings.ReplaceAll(file.Text, "\r", "\n")) // The parser would drop each CR, and so shift every position.
+	if checkHCL1Nesting(file, text); file.Err() != nil {
+		return nil, file.Err()
+	}
+	parsed, err := parser.Parse(text)
+	if err != nil {
+		return nil, err
+	}
 	root := &block{}
 	addHCL1Items(file, root, parsed.Node.(*ast.ObjectList))
-	return root
+	return root, nil
+}
+
+// checkHCL1Nesting is checkNesting by the rules of HCL1, whose strings end elsewhere.
+func checkHCL1Nesting(file *source.File, text []byte) {
+	tokens := scanner.New(text)
+	tokens.Error = func(token.Pos, string) {} // The parser reports them.
+	for t, depth := tokens.Scan(), 0; t.Type != token.EOF && file.Err() == nil; t = tokens.Scan() {
+		switch t.Type {
+		case token.LBRACE, token.LBRACK:
+			if depth++; depth > source.MaxDepth {
+				file.TooDeep(t.Pos.Offset)
+			}
+		case token.RBRACE, token.RBRACK:
+			depth = max(depth-1, 0)
+		}
+	}
 }
 
 // addHCL1Items fills a block, and returns where the value of its static attribute is.

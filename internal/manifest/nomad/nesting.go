@@ -8,24 +8,25 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
 )
 
-// checkNesting refuses a text that nests past the limit. The HCL parsers recurse
+// checkNesting refuses a text that nests past the limit. The HCL2 parser recurses
 // without one, and a stack overflow cannot be recovered from. HCL's own lexer
 // could measure this, but would nearly double the time that a read takes.
-func checkNesting(file *source.File) {
-	for s := (nesting{file: file, end: len(file.Text)}); s.more(); {
+func checkNesting(file *source.File, text string) {
+	for s := (nesting{file: file, text: text, end: len(text)}); s.more(); {
 		s.code(0)
 	}
 }
 
-// nesting walks Text[at:end], knowing only what opens and closes a level.
+// nesting walks text[at:end], knowing only what opens and closes a level.
 type nesting struct {
 	file    *source.File
+	text    string
 	at, end int
 }
 
 func (s *nesting) more() bool { return s.at < s.end && s.file.Err() == nil }
 
-func (s *nesting) rest() string { return s.file.Text[s.at:s.end] }
+func (s *nesting) rest() string { return s.text[s.at:s.end] }
 
 // take moves past the first of some prefixes that comes next.
 func (s *nesting) take(prefixes ...string) bool {
@@ -50,7 +51,7 @@ func (s *nesting) code(depth int) {
 		if depth+operators > source.MaxDepth {
 			s.file.TooDeep(s.at)
 		}
-		c := s.file.Text[s.at]
+		c := s.text[s.at]
 		s.at++
 		switch {
 		case c == ' ', input.IsAlphanumeric(rune(c)):
@@ -81,7 +82,7 @@ func (s *nesting) code(depth int) {
 func (s *nesting) template(depth int, quoted bool) {
 	for directives := 0; s.more(); {
 		switch {
-		case strings.IndexByte("$%\\\"\n", s.file.Text[s.at]) < 0:
+		case strings.IndexByte("$%\\\"\n", s.text[s.at]) < 0:
 			s.at++
 		case quoted && s.take(`"`, "\n"):
 			return
@@ -111,7 +112,7 @@ func (s *nesting) heredoc(depth int) {
 		return
 	}
 	s.at += len(opening)
-	body := nesting{file: s.file, at: s.at, end: s.at}
+	body := nesting{file: s.file, text: s.text, at: s.at, end: s.at}
 	for line := range strings.Lines(s.rest()) {
 		if s.at += len(line); strings.TrimSpace(line) == strings.TrimSpace(opening) {
 			break

@@ -32,15 +32,22 @@ func fill(draft *manifest.Draft, variables Variables) {
 	if len(jobs) == 0 {
 		draft.Errorf(0, `the text holds no job; give a job "name" { ... } block, or the JSON that "nomad job run -output" prints`)
 	}
-	for _, job := range jobs {
-		checkPlacement(draft, job)
-		for _, group := range job.all("group") {
-			readGroup(draft, job, group, group.all("task"))
+	for _, b := range jobs {
+		checkPlacement(draft, b)
+		parent := job{name: b.label, meta: withMeta(nil, b)}
+		for _, group := range b.all("group") {
+			readGroup(draft, parent, group, group.all("task"))
 		}
-		for _, task := range job.all("task") { // A task outside any group gets its own.
-			readGroup(draft, job, &block{at: task.at, label: task.label}, []*block{task})
+		for _, task := range b.all("task") { // A task outside any group gets its own.
+			readGroup(draft, parent, &block{at: task.at, label: task.label}, []*block{task})
 		}
 	}
+}
+
+// job is what a job passes down to its groups.
+type job struct {
+	name string
+	meta map[string]string
 }
 
 // checkPlacement refuses a network or a port where Nomad takes none, and where
@@ -56,14 +63,21 @@ func checkPlacement(draft *manifest.Draft, b *block) {
 	}
 }
 
-// meta returns the metadata of some blocks, the later winning. A value that is
+// withMeta returns inherited metadata with a block's own on top. A value that is
 // not known before the job runs is left out.
-func meta(blocks ...*block) map[string]string {
-	labels := map[string]string{}
-	for _, b := range blocks {
-		for _, m := range b.all("meta") {
-			maps.Insert(labels, m.knownTexts())
+func withMeta(inherited map[string]string, b *block) map[string]string {
+	own := b.all("meta")
+	if len(own) == 0 {
+		return inherited
+	}
+	all := map[string]string{}
+	maps.Copy(all, inherited)
+	for _, meta := range own {
+		for _, a := range meta.attributes {
+			if v := a.evaluate(); v.unknown == "" {
+				all[a.name] = v.Text
+			}
 		}
 	}
-	return labels
+	return all
 }

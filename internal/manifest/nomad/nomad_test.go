@@ -3,6 +3,7 @@ package nomad_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -54,13 +55,15 @@ var refusals = map[string]string{
 	"dynamic_ports is not how a network lists its ports":    group("network { dynamic_ports = [\"p\"] }"),
 	`line 5: the port label "p" is empty or already in use`: group("network {\nport \"p\" {}\nport \"p\" {}\n}"),
 	"a task takes no network block":                         group("task \"c\" {\nnetwork {}\n}"),
+	"remove the spaces around the heredoc's marker":         group("text = <<END \nEND"),
+	"deeper than the limit":                                 `a = "${#}" b = ` + strings.Repeat("[", deep),
 	`mode is "nat"`:                                         group(`network { mode = "nat" }`),
 	`line 3: a/b has no port labelled "http"`:               group(`service { port = "http" }`),
 	"a sidecar needs a network of its own":                  group("service {\nconnect {\nsidecar_service {}\n}\n}"),
 	"these port blocks cannot be read":                      group("network {\ndynamic \"port\" {\nfor_each = var.x\ncontent {}\n}\n}"),
 	"the expressions expand to more than the limit":         static("local.l50") + doublingLocals(),
 	"line 4: the expressions expand":                        static("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
-	"simplify the loops":                                    static("1e99999999"),
+	"simplify the loops":                                    static("1e99999999 + 1"),
 	"line 1: the nesting is deeper":                         strings.Repeat("a {", deep),
 	"line 2: the nesting is deeper":                         "\na = " + strings.Repeat(`["]",`, deep),
 	"line 3: the nesting is deeper":                         "\n\na = " + strings.Repeat("!", deep),
@@ -95,6 +98,18 @@ func TestVariables(t *testing.T) {
 		if unfit, ok := errors.AsType[*nomad.VariableError](err); !ok || unfit.Name != name || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("the error is %v, want %q", err, phrase)
 		}
+	}
+}
+
+func TestMetaBecomesLabels(t *testing.T) {
+	m, err := nomad.Reader(nil).Read(`job "a" {
+  meta = { team = "shop", tier = "any", node = node.unique.name }
+  group "b" {
+    meta { tier = "web" }
+  }
+}`)
+	if want := map[string]string{"team": "shop", "tier": "web"}; !maps.Equal(m.Apps["a/b"].Labels, want) || err != nil {
+		t.Errorf("the labels are %v, %v; want %v", m.Apps["a/b"].Labels, err, want)
 	}
 }
 

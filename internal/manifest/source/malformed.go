@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -27,11 +28,30 @@ func (f *File) Malformed(at int, suspect, format string, args ...any) {
 	f.Errorf(at, format, args...)
 }
 
+// mishaps are causes of syntax errors that are hard to see, with their remedies.
+var mishaps = []struct{ format, pattern, remedy string }{
+	{"", "(?m)^```", "remove the Markdown code fence"},
+	{"", "\u00a0", "replace the no-break space with an ordinary one"},
+	{"YAML", `(?m)^ *\t`, "indent with spaces, not tabs"},
+	{"HCL", `<<-?(\w+[ \t]|[ \t])`, "remove the spaces around the heredoc's marker"},
+}
+
 // SyntaxError records that the text does not parse as a format, such as "JSON".
 func (f *File) SyntaxError(at int, format, cause string) {
+	if f.err != nil {
+		return
+	}
 	const reach = 60
-	near := f.Text[max(f.LineStart(at), at-reach):max(at, min(f.LineEnd(at), at+reach))]
+	start, end := max(f.LineStart(at), at-reach), max(at, min(f.LineEnd(at), at+reach))
+	near := f.Text[start:end]
+	remedy := fmt.Sprintf("correct the text near %#q", strings.TrimSpace(near))
+	for _, mishap := range mishaps {
+		// A parser may notice only on the next line.
+		if (mishap.format == "" || mishap.format == format) && regexp.MustCompile(mishap.pattern).MatchString(f.Text[max(start-reach, 0):end]) {
+			remedy = mishap.remedy
+		}
+	}
 	// In quotes a dollar sign breaks nothing, and is likely the shell's or Nomad's.
 	suspect := quoted.ReplaceAllStringFunc(near, func(text string) string { return strings.ReplaceAll(text, "$", "") })
-	f.Malformed(at, suspect, "invalid %s: %s; correct the text near %#q", format, cause, strings.TrimSpace(near))
+	f.Malformed(at, suspect, "invalid %s: %s; %s", format, cause, remedy)
 }
