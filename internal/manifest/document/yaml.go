@@ -32,8 +32,11 @@ func Parse(file *source.File) []*Node {
 }
 
 func parseYAML(file *source.File) []*Node {
-	p := yamlParser{file: file, line: 1, column: 1, anchors: map[*yaml.Node]*anchor{}}
-	decoder := yaml.NewDecoder(strings.NewReader(file.Text))
+	// Joined files may each begin with a byte order mark. Blank lines of the same
+	// length keep every position.
+	text := strings.ReplaceAll(file.Text, "\n\ufeff", "\n\n\n\n")
+	p := yamlParser{file: file, text: text, line: 1, column: 1, anchors: map[*yaml.Node]*anchor{}}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var roots []*Node
 	for file.Err() == nil {
 		var document yaml.Node
@@ -53,6 +56,7 @@ func parseYAML(file *source.File) []*Node {
 
 type yamlParser struct {
 	file *source.File
+	text string
 	// line and column are the library's name for position. Values arrive in the
 	// order of the text, so the three only move forward.
 	line, column, position int
@@ -63,14 +67,13 @@ type yamlParser struct {
 
 // seek returns the position of a line and column.
 func (p *yamlParser) seek(line, column int) int {
-	text := p.file.Text
-	for p.position < len(text) && (p.line < line || p.line == line && p.column < column) {
-		r, width := utf8.DecodeRuneInString(text[p.position:])
+	for p.position < len(p.text) && (p.line < line || p.line == line && p.column < column) {
+		r, width := utf8.DecodeRuneInString(p.text[p.position:])
 		p.position += width
 		p.column++
 		switch r {
 		case '\r', '\n', '\u0085', '\u2028', '\u2029':
-			if r != '\r' || !strings.HasPrefix(text[p.position:], "\n") {
+			if r != '\r' || !strings.HasPrefix(p.text[p.position:], "\n") {
 				p.line, p.column = p.line+1, 1
 			}
 		}
@@ -89,10 +92,10 @@ func (p *yamlParser) refuse(err error) {
 	at := p.seek(fault.Mark.Line, fault.Mark.Column)
 	switch {
 	case fault.Mark.Line == 0: // A character that YAML forbids.
-		at = min(fault.Mark.Index, len(p.file.Text))
+		at = min(fault.Mark.Index, len(p.text))
 	case strings.Contains(fault.Message, "max depth"):
 		p.file.TooDeep(at)
-	case strings.HasPrefix(p.file.Text[context:], "{{"), strings.Contains(fault.ContextMsg, "simple key"), at == len(p.file.Text):
+	case strings.HasPrefix(p.text[context:], "{{"), strings.Contains(fault.ContextMsg, "simple key"), at == len(p.text):
 		at = context
 	}
 	p.file.SyntaxError(at, "YAML", strings.TrimSpace(fault.Message+" "+fault.ContextMsg))
@@ -132,7 +135,7 @@ func (p *yamlParser) scalar(n *Node, from *yaml.Node) {
 		n.kind, n.text = scalar, from.Value
 		n.quoted = from.Style != 0 && from.Tag == "!!str"
 	}
-	rest := p.file.Text[n.start:]
+	rest := p.text[n.start:]
 	if from.Anchor != "" {
 		rest = strings.TrimLeft(strings.TrimPrefix(rest, "&"+from.Anchor), " ")
 	}
@@ -147,7 +150,7 @@ func (p *yamlParser) scalar(n *Node, from *yaml.Node) {
 		written = `'` + written + `'`
 	}
 	if from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 && strings.HasPrefix(rest, written) {
-		n.end = len(p.file.Text) - len(rest) + len(written)
+		n.end = len(p.text) - len(rest) + len(written)
 	}
 }
 

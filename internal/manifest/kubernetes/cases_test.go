@@ -80,9 +80,9 @@ spec:
         - {containerPort: 53, hostPort: 5353, hostIP: 127.0.0.1}
       livenessProbe: {httpGet: {host: example.test, port: 80}}
 ---
-kind: DaemonSet
+kind: StatefulSet
 metadata: {name: a}
-spec: {template: {spec: {hostNetwork: true, containers: [{ports: [{containerPort: 5353}]}]}}}
+spec: {replicas: 2, template: {spec: {hostNetwork: true, containers: [{ports: [{containerPort: 5353}]}]}}}
 ---
 kind: Service
 metadata: {name: a}
@@ -94,14 +94,14 @@ app default/a container pooled
   port dns-2: container_port=54 host_port=none protocol=udp
   port tcp-53: container_port=53 host_port=none
   check proxy-liveness: port=55 type=tcp
-app default/a/daemonset host pooled
+app default/a/statefulset host pooled
   port tcp-5353: container_port=5353 host_port=5353
 service default/a [default/a] app=a
   port udp-53: port=53 protocol=udp target=dns-2`,
 		Notes: []string{
 			"line 6: the ports of this init container are left out", `line 7: port "dns" of default/a is named "dns-2"`,
 			"line 12: host port 5353 of default/a is counted once", "without its hostIP", `asks for the host "example.test"`,
-			"default/a and default/a/daemonset both fix port 5353",
+			"one instance on each host", "default/a and default/a/statefulset both fix port 5353",
 		},
 	},
 	{
@@ -252,6 +252,17 @@ items:
       <<: *base
     - {<<: {nodePort: 30002}, port: 82}
 `,
+	},
+	{
+		Name: "joined files keep their byte order marks",
+		Text: pod("{}") + "---\n\ufeff" + service("{type: NodePort, ports: [{port: 80}]}"),
+		Want: `
+app default/a container
+service default/a [] allow_no_backends
+  port tcp-80: port=80 target=80
+service default/a/nodeport [] pooled allow_no_backends
+  port tcp-80: port=0 target=80`,
+		Written: pod("{}") + "---\n\ufeff" + service("{type: NodePort, ports: [{port: 80, nodePort: 30000}]}"),
 	},
 	{
 		Name: "other kinds",

@@ -18,11 +18,11 @@ func service(spec string) string { return "kind: Service\nmetadata: {name: a}\ns
 func pod(spec string) string { return "kind: Pod\nmetadata: {name: a}\nspec: " + spec + "\n" }
 
 func aliasBomb() string {
-	text := "kind: ConfigMap\na0: &a0 [x]\n"
+	lines := []string{"kind: ConfigMap", "a0: &a0 [x]"}
 	for i := range 30 {
-		text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		lines = append(lines, fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]", i+1, i))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 var refusals = map[string]string{
@@ -43,6 +43,7 @@ var refusals = map[string]string{
 	"indent with spaces, not tabs":                       "kind: Pod\nspec:\n\tcontainers: []\n",
 	"replace the no-break space":                         "apiVersion:\u00a0v1\nkind: Pod\n",
 	"remove the Markdown code fence":                     "```yaml\nkind: Pod\n```\n",
+	"a headless Service has no node ports":               service("{type: NodePort, clusterIP: None, ports: [{port: 80}]}"),
 	"this pod has no metadata.name":                      "kind: Pod\n",
 	`line 6: "default/a" is already defined on line 2`:   pod("{}") + "---\n" + pod("{}"),
 	"this port has no containerPort":                     pod("{containers: [{ports: [{hostPort: 80}]}]}"),

@@ -23,6 +23,9 @@ func (s *service) addNodePorts(at int, name string) {
 	if len(nodePorts) == 0 {
 		return
 	}
+	if address := s.spec.Value("clusterIP"); address.String() == corev1.ClusterIPNone {
+		s.draft.Errorf(address.At, "a headless Service has no node ports; remove clusterIP, or set its type to ClusterIP")
+	}
 	twin := s.draft.AddService(at, name+"/nodeport")
 	twin.Ports, twin.Pooled = nodePorts, true
 	twin.Apps, twin.Selector, twin.Labels, twin.ClientIPAffinity = s.Apps, s.Selector, s.Labels, s.ClientIPAffinity

@@ -46,6 +46,8 @@ func (c *cluster) readWorkload(o object, pod *document.Node) {
 		named: map[namedPort]*manifest.Port{}, published: map[hostPort]*manifest.Port{},
 	}
 	w.Labels = pod.Get("metadata", "labels").Strings()
+	replicas, _ := o.Value("spec", "replicas").Int()
+	w.Replicated = replicas > 1
 	c.workloads.add(w)
 
 	containers := spec.Get("containers").Items()

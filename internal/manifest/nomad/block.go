@@ -59,16 +59,21 @@ func (v value) optional() source.Scalar {
 	return v.Scalar
 }
 
-// get returns the last setting of a name.
-func (b *block) get(name string) value {
-	if b != nil {
-		for i := len(b.attributes) - 1; i >= 0; i-- {
-			if b.attributes[i].name == name {
-				return b.attributes[i].evaluate()
-			}
-		}
+// get returns a setting. Of a repeated one it takes the last, as HCL1 does.
+func (b *block) get(name string) (found value) {
+	if b == nil {
+		return found
 	}
-	return value{}
+	for _, a := range b.attributes {
+		if a.name != name {
+			continue
+		}
+		if !found.Omitted() {
+			found.File.Notef(found.At, "%s is given again, and only the last is read", name)
+		}
+		found = a.evaluate()
+	}
+	return found
 }
 
 // all returns the blocks at a path of kinds.

@@ -79,7 +79,7 @@ SCRIPT
 			network {
 				port "http" {
 				}
-				port = { db = { static = "5432" } }
+				port = { db = { static = 1, static = "5432" } }
 			}
 		}
 	}
@@ -186,7 +186,7 @@ locals { web = { port = max(var.base, 1) + var["step"], host = attr.unique.hostn
 app a/b bridge pooled
   port db: host_port=5432 protocol=tcp,udp
   port http: container_port=80 host_port=0 protocol=tcp,udp`,
-		Notes:   []string{`line 5: port_map's "db" is left out`},
+		Notes:   []string{`line 5: port_map's "db" is left out`, "line 14: static is given again"},
 		Written: strings.Replace(old, "\"http\" {\n", "\"http\" {\n\t\t\t\t\tstatic = 31000\n", 1),
 	},
 	{

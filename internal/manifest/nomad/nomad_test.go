@@ -24,11 +24,11 @@ func static(expression string) string {
 }
 
 func doublingLocals() string {
-	text := "locals {\nl0 = \"xxxx\"\n"
+	lines := []string{"locals {", `l0 = "xxxx"`}
 	for i := range 50 {
-		text += fmt.Sprintf("l%d = \"${local.l%d}${local.l%[2]d}\"\n", i+1, i)
+		lines = append(lines, fmt.Sprintf(`l%d = "${local.l%d}${local.l%[2]d}"`, i+1, i))
 	}
-	return text + "}\n"
+	return strings.Join(lines, "\n") + "\n}\n"
 }
 
 const deep = 1 << 20
@@ -123,13 +123,13 @@ func TestAFixedPortThatCannotBeChangedIsRefused(t *testing.T) {
 func TestEveryPortEndsPinned(t *testing.T) {
 	bodies := []string{"", " ", "\n", "to = 80", "\n\tto = 80 # Inside.\n", "static = 0", "\nstatic = \"%d\"\nto = -1\n", "/* None. */", "static = %d"}
 	rapid.Check(t, func(t *rapid.T) {
-		network := "network {\n"
+		var ports strings.Builder
 		for i := range rapid.IntRange(1, 5).Draw(t, "ports") {
 			body := strings.ReplaceAll(rapid.SampledFrom(bodies).Draw(t, "body"), "%d", fmt.Sprint(8000+i))
-			network += fmt.Sprintf("  port \"%s%d\" {%s}\n", rapid.SampledFrom([]string{"p", "a b", "P_"}).Draw(t, "label"), i, body)
+			fmt.Fprintf(&ports, "  port \"%s%d\" {%s}\n", rapid.SampledFrom([]string{"p", "a b", "P_"}).Draw(t, "label"), i, body)
 		}
 		hcl1 := rapid.SampledFrom([]string{"", "meta { \"quoted.key\" = 1 }\n"}).Draw(t, "HCL1")
-		m, written := manifesttest.RoundTrip(t, nomad.Reader(nil), group(hcl1+network+"}"))
+		m, written := manifesttest.RoundTrip(t, nomad.Reader(nil), group(hcl1+"network {\n"+ports.String()+"}"))
 		manifesttest.ExpectPinned(t, nomad.Reader(nil), m, written)
 	})
 }
