@@ -27,10 +27,10 @@ func tableSchema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"ports": rangesArgument,
 
-			"names": schema.ListAttribute{
+			// Terraform takes quadratic time to convert a for expression to a typed list.
+			"names": schema.DynamicAttribute{
 				Optional:            true,
-				ElementType:         types.StringType,
-				MarkdownDescription: "The names that need a port, in any order: letters, digits and `._-/`. A name keeps its port while it is listed.",
+				MarkdownDescription: "A list or set of the names that need a port, in any order: letters, digits and `._-/`. A name keeps its port while it is listed.",
 			},
 			"fixed": schema.MapAttribute{
 				Optional:            true,
@@ -45,8 +45,20 @@ func tableSchema() schema.Schema {
 	}
 }
 
-func (r tableResource) Validate(config tftypes.Value) problem.List {
-	_, problems := table.Parse(tfvalue.Decode[table.Config](config))
+func parseTable(object tftypes.Value) (*table.Table, problem.List) {
+	var problems problem.List
+	config := tfvalue.Decode[table.Config](object)
+	names, isList := tfvalue.Strings(tfvalue.Attributes(object)["names"])
+	if !isList {
+		problems.Errorf(problem.Path{"names"}, "Invalid names", `names must be a list or set of strings, such as ["web", "api"]. For a map, use keys(); for nested lists, flatten().`)
+		return nil, problems
+	}
+	config.Names = names
+	return table.Parse(config)
+}
+
+func (tableResource) Validate(config tftypes.Value) problem.List {
+	_, problems := parseTable(config)
 	return problems
 }
 
@@ -54,7 +66,7 @@ func (r tableResource) Plan(_ context.Context, config, prior tftypes.Value, _ []
 	if config.IsNull() {
 		return direct.Plan{State: config}, nil
 	}
-	parsed, problems := table.Parse(tfvalue.Decode[table.Config](config))
+	parsed, problems := parseTable(config)
 	if problems.Failed() {
 		return direct.Plan{}, problems
 	}

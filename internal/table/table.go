@@ -19,7 +19,7 @@ type Config struct {
 	Ports    maybe.String                           `json:"ports"`
 	Exclude  maybe.String                           `json:"exclude"`
 	Strategy maybe.String                           `json:"strategy"`
-	Names    maybe.Of[[]maybe.String]               `json:"names"`
+	Names    maybe.Of[[]maybe.String]               `json:"-"`
 	Fixed    maybe.Of[map[string]maybe.Of[float64]] `json:"fixed"`
 }
 

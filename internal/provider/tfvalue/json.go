@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -96,8 +97,20 @@ func typed(parsed any, want tftypes.Type) (value tftypes.Value, err error) {
 			return tftypes.NewValue(want, values), nil
 		}
 	}
+	if isObject && want.Is(tftypes.DynamicPseudoType) {
+		return typedByLabel(members)
+	}
 	if err := tftypes.ValidateValue(want, parsed); err != nil {
 		return value, err
 	}
 	return tftypes.NewValue(want, parsed), nil
+}
+
+// typedByLabel reads a dynamic value, which state stores beside its type.
+func typedByLabel(labelled map[string]any) (tftypes.Value, error) {
+	text, err := json.Marshal(labelled)
+	if err != nil {
+		return tftypes.Value{}, err
+	}
+	return (&tfprotov6.RawState{JSON: text}).Unmarshal(tftypes.DynamicPseudoType)
 }
