@@ -18,8 +18,14 @@ import (
 // sample is one command's cost.
 type sample struct {
 	elapsed time.Duration
-	// peakMB is the most memory that a provider process had, or 0 without Linux's /proc.
-	peakMB int
+	// providerCPU and peakMB are those of the busiest provider process, or 0
+	// without Linux's /proc.
+	providerCPU time.Duration
+	peakMB      int
+}
+
+func (s sample) String() string {
+	return fmt.Sprintf("%.2f (%.2f)", s.elapsed.Seconds(), s.providerCPU.Seconds())
 }
 
 func measure(b *testing.B, w *testbed.Workspace, args ...string) sample {
@@ -38,7 +44,7 @@ func measure(b *testing.B, w *testbed.Workspace, args ...string) sample {
 	for poll := time.Tick(25 * time.Millisecond); ; {
 		select {
 		case <-poll:
-			s.peakMB = max(s.peakMB, childrenPeakMB(command.Process.Pid))
+			s.watchProviders(command.Process.Pid)
 		case err := <-finished:
 			if s.elapsed = time.Since(began); err != nil {
 				b.Fatalf("%v: %v\n%.4000s", args, err, output.Bytes()[max(output.Len()-4000, 0):])
@@ -50,20 +56,26 @@ func measure(b *testing.B, w *testbed.Workspace, args ...string) sample {
 
 var highWaterMark = regexp.MustCompile(`(?s)^Name:\s+terraform-provi.*VmHWM:\s+(\d+) kB`)
 
-// childrenPeakMB ignores errors: a process may end at any moment.
-func childrenPeakMB(parent int) (peak int) {
+// watchProviders ignores errors: a process may end at any moment.
+func (s *sample) watchProviders(parent int) {
+	const userTime, systemTime, tick = 13, 14, 10 * time.Millisecond
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
 			status, _ := os.ReadFile("/proc/" + child + "/status")
-			if match := highWaterMark.FindSubmatch(status); match != nil {
-				kB, _ := strconv.Atoi(string(match[1]))
-				peak = max(peak, kB>>10)
+			stat, _ := os.ReadFile("/proc/" + child + "/stat")
+			if match, fields := highWaterMark.FindSubmatch(status), strings.Fields(string(stat)); match != nil && len(fields) > systemTime {
+				s.peakMB = max(s.peakMB, number(string(match[1]))>>10)
+				s.providerCPU = max(s.providerCPU, time.Duration(number(fields[userTime])+number(fields[systemTime]))*tick)
 			}
 		}
 	}
-	return peak
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // The kernel wrote them.
+	return n
 }
 
 // The phases of a life cycle.

@@ -2,6 +2,7 @@
 package testbed
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -16,11 +17,16 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
-// Skip skips a test for want of something, or fails it when CI is true.
+// Skip skips a test for want of something, or fails it when CI is true. It
+// adds the reason to a file that `make test` prints, since go test hides skips.
 func Skip(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf(format, args...)
+	}
+	if list, err := os.OpenFile(filepath.Join(Root(), ".build", "skipped"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+		fmt.Fprintf(list, "  %s: %s\n", t.Name(), fmt.Sprintf(format, args...))
+		list.Close()
 	}
 	t.Skipf(format, args...)
 }
@@ -30,7 +36,7 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, found := lookUp(name)
 	if !found {
-		Skip(t, "%s is not installed; CONTRIBUTING lists what the tests need", name)
+		Skip(t, "%s is not installed; docs/guides/contributing.md lists what the tests need", name)
 	}
 	return path
 }

@@ -1,0 +1,61 @@
+# A tag sets the version. Terraform installs no pre-release unless it is asked
+# for by number, so an untagged checkout gets a plain one.
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v*' 2>/dev/null || echo 0.1.0))
+PLUGINS ?= $(HOME)/.terraform.d/plugins
+BENCH   ?= Peers
+ROUNDS  ?= 3
+
+export CGO_ENABLED = 0
+export CHECKPOINT_DISABLE = 1
+export RAPID_SEED ?= 1
+export RAPID_NOFAILFILE = true
+
+with_tools = PATH="$(CURDIR)/.tools/bin:$$PATH"
+platform   = $(shell go env GOOS)_$(shell go env GOARCH)
+binary     = terraform-provider-portplan_v$(VERSION)$(shell go env GOEXE)
+
+.PHONY: build install demo test soak bench lint fmt generate package tools
+
+build:
+	go build -o .build/ .
+
+install:
+	for host in registry.terraform.io registry.opentofu.org; do \
+	  go build -ldflags '-s -w -X main.version=$(VERSION)' \
+	    -o "$(PLUGINS)/$$host/portplan/portplan/$(VERSION)/$(platform)/$(binary)" . || exit; \
+	done
+
+demo:
+	@sh examples/demo/run.sh
+
+test: tools
+	@mkdir -p .build && rm -f .build/skipped
+	go test -count=1 -timeout=30m ./...; status=$$?; \
+	  if [ -f .build/skipped ]; then echo "Skipped:"; sort .build/skipped; fi; exit $$status
+
+soak: tools
+	go test -tags=soak -run=Soak -timeout=1h -v ./internal/acceptance
+
+bench: tools
+	go test -run='^$$' -bench='$(BENCH)' -benchtime=$(ROUNDS)x -timeout=2h ./internal/benchmark
+
+lint: tools
+	go vet -tags=soak ./...
+	$(with_tools) golangci-lint run --build-tags=soak
+	$(with_tools) terraform fmt -check -diff -recursive examples
+	$(with_tools) actionlint
+	$(with_tools) goreleaser check
+
+fmt: tools
+	$(with_tools) golangci-lint fmt
+	$(with_tools) terraform fmt -recursive examples
+
+generate: tools
+	$(with_tools) go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate --provider-name=portplan
+
+package: tools
+	$(with_tools) VERSION=$(VERSION) goreleaser release --snapshot --clean --skip=sign
+	cp terraform-registry-manifest.json dist/terraform-provider-portplan_$(VERSION)_manifest.json
+
+tools:
+	@sh .ci/tools

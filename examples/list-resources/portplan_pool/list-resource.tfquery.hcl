@@ -1,0 +1,7 @@
+list "portplan_pool" "edge" {
+  provider = portplan
+
+  config {
+    pool = "edge"
+  }
+}

@@ -1,0 +1,4 @@
+import {
+  to       = portplan_app.web
+  identity = { pool = "nodes", name = "web" }
+}

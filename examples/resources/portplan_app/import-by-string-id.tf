@@ -1,0 +1,4 @@
+import {
+  to = portplan_app.web
+  id = "nodes/web"
+}

@@ -1,0 +1,4 @@
+import {
+  to = portplan_pool.edge
+  id = "edge"
+}

@@ -1,0 +1,4 @@
+import {
+  to       = portplan_service.web
+  identity = { pool = "edge", name = "web" }
+}

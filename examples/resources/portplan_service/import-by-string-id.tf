@@ -1,0 +1,4 @@
+import {
+  to = portplan_service.web
+  id = "edge/web"
+}

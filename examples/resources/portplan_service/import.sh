@@ -1,0 +1,1 @@
+terraform import portplan_service.web edge/web
