@@ -29,14 +29,16 @@ func (n *Node) Set(key, value string) {
 
 // Replace puts a value, given as JSON text, in the place of n.
 func (n *Node) Replace(value string) {
+	text := n.file.Text
+	afterColon := len(strings.TrimRight(text[:n.start], " "))
 	switch {
 	case n.unshare():
-	case n.end == 0:
-		n.file.Errorf(n.start, "%s cannot be rewritten in this form; give it as a plain number", n.name())
-	case n.end == n.start: // A key with nothing after it.
-		n.file.Insert(n.start, " "+value)
-	default:
+	case n.end > n.start:
 		n.file.Replace(n.start, n.end, value)
+	case n.end == n.start && strings.HasSuffix(text[:afterColon], ":"):
+		n.file.Insert(afterColon, " "+value)
+	default:
+		n.file.Errorf(n.start, "%s cannot be rewritten in this form; give it the value 0", n.name())
 	}
 }
 
@@ -65,6 +67,8 @@ func (n *Node) add(key, value string) {
 	entry := word(key, text[neighbour.keyStart] == '"') + ": " + value
 	separator := n.separator(neighbour.keyStart)
 	switch {
+	case !n.indented && n.start == own[0].keyStart: // YAML's [key: value].
+		n.file.Errorf(n.start, "%s cannot be added to an object in this form; put it in braces", key)
 	case neighbour.end <= neighbour.start:
 		n.file.Insert(neighbour.keyStart, entry+separator)
 	case n.indented: // A comment stays beside its value.
@@ -97,7 +101,11 @@ func (n *Node) addAlone(key, value string) {
 func (n *Node) separator(keyStart int) string {
 	newline := n.file.LineBreak(keyStart)
 	if n.indented {
-		return newline + strings.Repeat(" ", keyStart-n.file.LineStart(keyStart))
+		lead := n.file.Text[n.file.LineStart(keyStart):keyStart]
+		if strings.Trim(lead, "- \ufeff") != "" {
+			n.file.Errorf(keyStart, "a port cannot be written beside a key in this form; write it as key: value")
+		}
+		return newline + strings.Repeat(" ", len(lead))
 	}
 	if blanks, first := n.file.Indent(keyStart); first {
 		return "," + newline + blanks

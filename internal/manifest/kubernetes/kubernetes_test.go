@@ -121,6 +121,16 @@ func TestOtherNumbersAreWrittenWithoutMovingTheTarget(t *testing.T) {
 	}
 }
 
+func TestRareFormsOfYAMLAreRefusedRatherThanCorrupted(t *testing.T) {
+	for _, entry := range []string{"- {port: 80, nodePort}", "- ? port\n    : 80", "  [port: 80]"} {
+		text := service("\n  type: NodePort\n  ports:\n  " + entry)
+		_, err := kubernetes.Reader().Write(text, manifest.Allocation{ServicePorts: manifest.Numbers{"default/a/nodeport": {"tcp-80": 30000}}})
+		if err == nil || !strings.Contains(err.Error(), "in this form") {
+			t.Errorf("%s: the error is %v", entry, err)
+		}
+	}
+}
+
 func TestEveryNodePortEndsPinned(t *testing.T) {
 	styles := []yaml.Style{0, yaml.FlowStyle, yaml.DoubleQuotedStyle, yaml.SingleQuotedStyle}
 	rapid.Check(t, func(t *rapid.T) {

@@ -53,6 +53,11 @@ type job struct {
 // checkPlacement refuses a network or a port where Nomad takes none, and where
 // reading would pass over it.
 func checkPlacement(draft *manifest.Draft, b *block) {
+	for _, a := range b.attributes {
+		if a.name == "group" || a.name == "task" || a.name == "network" {
+			draft.Errorf(a.at, "%s is a block, not a value; write %[1]s { ... }", a.name)
+		}
+	}
 	for _, child := range b.children {
 		switch draft.CheckSpelling(child.at, child.kind, "group", "network"); {
 		case child.kind == "port", child.kind == "network" && b.kind != "group" && b.kind != "resources":

@@ -57,6 +57,7 @@ var refusals = map[string]string{
 	"a task takes no network block":                         group("task \"c\" {\nnetwork {}\n}"),
 	"remove the spaces around the heredoc's marker":         group("text = <<END \nEND"),
 	"deeper than the limit":                                 `a = "${#}" b = ` + strings.Repeat("[", deep),
+	"network is a block, not a value":                       group("network = var.network"),
 	`mode is "nat"`:                                         group(`network { mode = "nat" }`),
 	`line 3: a/b has no port labelled "http"`:               group(`service { port = "http" }`),
 	"a sidecar needs a network of its own":                  group("service {\nconnect {\nsidecar_service {}\n}\n}"),
