@@ -178,7 +178,7 @@ spec:
 	},
 	{
 		Name: "a typed list in JSON",
-		Text: `{"kind": "ServiceList", "apiVersion": "v1", "items": [
+		Text: `/* Exported. */ {"kind": "ServiceList", "apiVersion": "v1", "items": [
 	{"metadata": {"name": "a"}, "spec": {"type": "NodePort", "selector": {"app": "a"}, "ports": [{"port": 80, "nodePort": null}]}},
 	{"metadata": {"name": "b"}, "spec": {"type": "LoadBalancer", "allocateLoadBalancerNodePorts": false, "ports": [{"port": 80}]}}]}
 {"kind": "ConfigMap"}`,
@@ -189,7 +189,7 @@ service default/a/nodeport [] app=a pooled allow_no_backends
   port tcp-80: port=0 target=80
 service default/b [] allow_no_backends
   port tcp-80: port=80 target=80`,
-		Written: `{"kind": "ServiceList", "apiVersion": "v1", "items": [
+		Written: `/* Exported. */ {"kind": "ServiceList", "apiVersion": "v1", "items": [
 	{"metadata": {"name": "a"}, "spec": {"type": "NodePort", "selector": {"app": "a"}, "ports": [{"port": 80, "nodePort": 30000}]}},
 	{"metadata": {"name": "b"}, "spec": {"type": "LoadBalancer", "allocateLoadBalancerNodePorts": false, "ports": [{"port": 80}]}}]}
 {"kind": "ConfigMap"}`,

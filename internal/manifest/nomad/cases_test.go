@@ -247,6 +247,54 @@ service a/b [a/b]
 		).Replace(meshed),
 	},
 	{
+		Name: "two labels for one port on CNI",
+		Text: group(`network {
+  mode = "cni/mesh"
+  port "x" { static = 1, to = 80 }
+  port "y" { static = 2, to = 80 }
+}
+service { port = "x" }
+service { port = "y" }`),
+		Want: `
+app a/b container pooled
+  port x: container_port=80 host_port=1 protocol=tcp,udp
+  port y: container_port=80 host_port=2 protocol=tcp,udp
+service a/b [a/b]
+  port x: target=x`,
+	},
+	{
+		Name: "a label and its number are one port",
+		Text: group(`network { port "x" { static = 80 } }
+service { port = "x" }
+service { port = 80 }
+service { port = 81, check { type = "http", expose = true } }`),
+		Want: `
+app a/b host pooled
+  port x: host_port=80 protocol=tcp,udp
+  check http: path=/ port=81 type=http
+service a/b [a/b]
+  port tcp-81: target=81
+  port x: target=x`,
+		Notes: []string{"line 6: this check is read without expose, because its service has no sidecar"},
+	},
+	{
+		Name: "sidecars that lead nowhere, or to a host port",
+		Text: group(`network { mode = "bridge", port "x" { static = 80, to = 8080 } }
+service { connect { sidecar_service {} } }
+service { port = "x", connect { sidecar_service {} }, check { type = "http", port = "x", expose = true } }`),
+		Want: `
+app a/b bridge pooled
+  port 1: host_port=0
+  port x: container_port=8080 host_port=80 sidecar=true
+  check http: path=/ port=x type=http
+service a/b [a/b]
+  port x: target=x`,
+		Notes: []string{
+			"line 4: the sidecar's host port", "set local_service_port = 8080", "line 5: the sidecar's host port",
+			"its port is not a label that it alone uses",
+		},
+	},
+	{
 		Name: "the API's JSON",
 		Text: `{"ID": "a", "TaskGroups": [
 {"Name": "b", "Networks": [{"ReservedPorts": [{"Label": "x", "Value": 80}], "DynamicPorts": [{"Label": "y"}, {"Label": "z", "value": 5}]}],

@@ -6,6 +6,7 @@ package nomad
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -54,7 +55,7 @@ type job struct {
 // reading would pass over it.
 func checkPlacement(draft *manifest.Draft, b *block) {
 	for _, a := range b.attributes {
-		if a.name == "group" || a.name == "task" || a.name == "network" {
+		if a.name == "network" || slices.Contains(labelledKinds[b.kind], a.name) {
 			draft.Errorf(a.at, "%s is a block, not a value; write %[1]s { ... }", a.name)
 		}
 	}

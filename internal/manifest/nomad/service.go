@@ -47,14 +47,18 @@ func (g *group) readServices(b *block, tasks []*block) {
 		for _, check := range s.all("check") {
 			g.readCheck(s, check)
 		}
+		backend := s.target
+		if port := backend.Port; g.Network == manifest.Container && port != nil && port.Container != 0 && !port.Sidecar {
+			backend = manifest.Target{Number: port.Container} // Two labels may lead to one.
+		}
 		switch {
-		case seen[s.target]:
+		case seen[backend]:
 		case g.Reaches(s.target, true):
 			registered = append(registered, servicePort(s))
 		default:
 			g.draft.Notef(s.at, "this service of %s is left out, because no host port leads to it", g.Name)
 		}
-		seen[s.target] = true
+		seen[backend] = true
 	}
 	if len(registered) > 0 {
 		draft := g.draft.AddService(b.at, g.Name)
