@@ -30,13 +30,27 @@ func EachCLI(t *testing.T, test func(t *testing.T, cli CLI)) {
 	}
 }
 
-var registries = []string{"registry.terraform.io", "registry.opentofu.org"}
+// Registry returns the host that a CLI assumes in a provider's source.
+func (c CLI) Registry() string {
+	if c == OpenTofu {
+		return "registry.opentofu.org"
+	}
+	return "registry.terraform.io"
+}
+
+// NeedQuery skips the test unless Terraform has resource identity and `query`.
+func NeedQuery(t testing.TB) {
+	t.Helper()
+	if !NewWorkspace(t, Terraform).Run("query", "-help").Says("terraform [global options] query") {
+		Skip(t, "Terraform is older than 1.14")
+	}
+}
 
 // buildProvider builds this checkout into a filesystem mirror, and returns the
 // mirror. Go leaves a binary that is up to date alone.
 var buildProvider = sync.OnceValues(func() (string, error) {
 	mirror := filepath.Join(Root(), ".build", "mirror")
-	for _, registry := range registries {
+	for _, registry := range []string{Terraform.Registry(), OpenTofu.Registry()} {
 		binary := filepath.Join(mirror, registry, "portplan", "portplan", "0.1.0",
 			runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-portplan_v0.1.0")
 		build := exec.Command("go", "build", "-ldflags", "-s -w", "-o", binary, ".")
@@ -54,7 +68,7 @@ func providerMirror() string { return filepath.Join(Root(), ".tools", "plugins")
 // NeedProvider skips the test unless a provider such as "hashicorp/random" is installed.
 func NeedProvider(t testing.TB, source string) {
 	t.Helper()
-	if _, err := os.Stat(filepath.Join(providerMirror(), registries[0], source)); err != nil {
+	if _, err := os.Stat(filepath.Join(providerMirror(), Terraform.Registry(), source)); err != nil {
 		Skip(t, "the %s provider is not installed; docs/guides/contributing.md lists what the tests need", source)
 	}
 }
