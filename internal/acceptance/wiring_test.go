@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -241,8 +242,8 @@ output "result" {
 			`Check "live" runs outside the app, but port "dynamic" is bound to loopback`, `Check "name" runs outside the app, but port "fixed"`,
 			`Check "number" runs outside the app, but port "fixed"`, "set expose = true on the check")
 		wiringRefuses(t, w, fmt.Sprintf(config, false, "{}", false),
-			`Port "dynamic" sends traffic to port "dynamic" of app "api", which is bound to loopback`,
-			`Port "number" sends traffic to port "fixed"`, `set sidecar = true; or set bind = "all"`)
+			`Port "dynamic" cannot reach its target: app "api" has port "dynamic", but it is bound to loopback`,
+			`Port "number" cannot reach its target: app "api" has port "fixed"`, `set sidecar = true; or set bind = "all"`)
 		wiringExpect(t, w, fmt.Sprintf(config, true, checks, true), `{
   "host_ports": {"dynamic": 31000, "dynamic-proxy": 31001, "fixed-proxy": 31002, "live-check": 31003, "name-check": 31004, "number-check": 31005},
   "probes":     {"live": [31003, 31000], "name": [31004, 8080], "number": [31005, 8080]},
@@ -279,5 +280,40 @@ output "result" { value = { for name, l in portplan_service.web.listeners : name
 		wiringExpect(t, w, labelled, `{"http": ["web"]}`)
 		wiringRefuses(t, w, strings.Replace(labelled, `, workload = "web"`, "", 1),
 			"Selector matches no app", `app "web", which lacks the label workload = "web"`, "allow_no_backends = true")
+	})
+}
+
+func TestWiringKeepsItsPlannedPortsWhenLabelsAndAddressesArrive(t *testing.T) {
+	wiringOnEachCLI(t, func(t *testing.T, w *testbed.Workspace) {
+		wiringExpect(t, w, `
+resource "terraform_data" "late" {
+  for_each = { blue = "127.0.0.2", green = "127.0.0.3" }
+  input    = { colour = each.key, address = each.value }
+}
+
+resource "portplan_app" "rtp" {
+  for_each  = terraform_data.late
+  name      = each.key
+  network   = "container"
+  labels    = { colour = each.value.output.colour }
+  addresses = [each.value.output.address]
+  ports     = { rtp = { container_port = 5004, protocol = "udp", size = 4 } }
+}
+
+resource "portplan_service" "rtp" {
+  for_each = { pooled = portplan_pool.edge.name, poolless = null }
+  name     = each.key
+  pool     = each.value
+  apps     = values(portplan_app.rtp)
+  selector = { colour = "green" }
+}
+
+output "result" { value = { for name, s in portplan_service.rtp : name => [s.port_range, s.listeners.rtp.protocol] } }
+output "addresses" { value = flatten(portplan_service.rtp["pooled"].listeners.rtp.backends[*].addresses) }
+`, `{"pooled": ["10000-10003", "udp"], "poolless": ["5004-5007", "udp"]}`)
+		var addresses []string
+		if w.Output("addresses", &addresses); !slices.Equal(addresses, []string{"127.0.0.3"}) {
+			t.Errorf("the backends are %v", addresses)
+		}
 	})
 }

@@ -1,18 +1,11 @@
 package topology
 
 import (
-	"net/netip"
-	"strings"
-
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
-	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
-
-// Addresses is where an app runs.
-type Addresses = maybe.Of[[]maybe.String]
 
 // AppConfig is an app's arguments.
 type AppConfig struct {
@@ -28,8 +21,10 @@ type App struct {
 	config  AppConfig
 	network maybe.Of[Network]
 	// ports includes those that sidecars add.
-	ports  map[string]appPort
-	checks []check
+	ports map[string]appPort
+	// proxyPorts names the ports on which a sidecar listens.
+	proxyPorts []string
+	checks     []check
 	// namesUnknown says that the app may turn out to have other ports.
 	namesUnknown bool
 }
@@ -47,9 +42,11 @@ func ParseApp(config AppConfig) (*App, problem.List) {
 	}
 	for entry := range eachEntry(&problems, "ports", config.Ports, AppPortKeys) {
 		app.ports[entry.name] = parseAppPort(entry, app.network)
+		app.namesUnknown = app.namesUnknown || entry.values.Unknown // It may turn out null.
 	}
+	declared := maybe.Unless(app.namesUnknown, config.Ports.Value)
 	for entry := range eachEntry(&problems, "checks", config.Checks, CheckKeys) {
-		app.checks = append(app.checks, parseCheck(entry, config.Ports))
+		app.checks = append(app.checks, parseCheck(entry, declared))
 	}
 	if problems.Failed() {
 		return nil, problems
@@ -58,17 +55,6 @@ func ParseApp(config AppConfig) (*App, problem.List) {
 	app.checkVariableNames(&problems)
 	app.checkPoolless(&problems)
 	return app, problems
-}
-
-func checkAddresses(problems *problem.List, addresses Addresses) {
-	for _, address := range addresses.Value {
-		text := strings.TrimSpace(address.Value)
-		if ip, err := netip.ParseAddr(text); address.Unknown || err == nil && ip.Zone() == "" || input.IsName(text, "._-") {
-			continue
-		}
-		problems.Errorf(problem.Path{"addresses"}, "Invalid address",
-			"%s is not an IP address or a host name. Give each address alone, with no port, prefix length or scheme.", problem.Quote(address.Value))
-	}
 }
 
 func (a *App) checkPoolless(problems *problem.List) {

@@ -48,6 +48,7 @@ func (a *App) Outputs(result allocator.Result) (AppOutputs, problem.List) {
 	var problems problem.List
 	probes, probesUnknown := make(map[string]Probe, len(a.checks)), a.config.Checks.Unknown
 	surface := &surface{network: a.network, mappings: outputs.Mappings}
+	a.checkProxyNumbers(&problems, surface)
 	for _, check := range a.checks {
 		probes[check.name] = check.probe(&problems, surface)
 		probesUnknown = probesUnknown || a.config.Checks.Value[check.name].Unknown

@@ -55,9 +55,8 @@ func defaultCheckPort(entry fields, declared Entries) maybe.String {
 	if _, exists := declared.Value[entry.name]; exists || declared.Unknown {
 		return maybe.Unless(declared.Unknown, entry.name)
 	}
-	names := sortedKeys(declared.Value)
-	if len(names) == 1 {
-		return maybe.Known(names[0])
+	if len(declared.Value) == 1 {
+		return maybe.Known(sortedKeys(declared.Value)[0])
 	}
 	entry.problems.Errorf(entry.at, "Check needs a port", "Set port in %s to a port's name or a container port number.", entry.at)
 	return maybe.Unknown[string]()
@@ -104,6 +103,9 @@ func (c check) probe(problems *problem.List, app *surface) Probe {
 			meshFix := "set sidecar = true on the port and expose = true on the check"
 			if point.Sidecar {
 				meshFix = "set expose = true on the check, to route it through the sidecar"
+			}
+			if c.kind.Value == checkTCP {
+				meshFix += ", and give the check a path"
 			}
 			problems.Errorf(at, "Check cannot reach its port", "Check %q runs outside the app, but %s %s. To fix it, %s; or %s.",
 				c.name, point, blocked.cause(), meshFix, blocked.fix())

@@ -3,7 +3,6 @@ package topology
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -61,9 +60,6 @@ func selectMembers(problems *problem.List, config ServiceConfig) []*member {
 		}
 	}
 	slices.SortStableFunc(members, func(x, y *member) int { return cmp.Compare(x.Name.Value, y.Name.Value) })
-	members = slices.CompactFunc(members, func(x, y *member) bool {
-		return x.Name == y.Name && !x.Name.Unknown && reflect.DeepEqual(x.AppSummary, y.AppSummary)
-	})
 
 	if config.needsBackends() {
 		if len(members) == 1 { // It has to match, or the apply fails anyway.
@@ -117,52 +113,4 @@ func refuseSelector(problems *problem.List, selector Labels, rejected []AppSumma
 	problems.Errorf(at, summary,
 		"The service would have no backends. The nearest is %s, which lacks the label %s. Restore the label, change the selector, %s.",
 		&member{AppSummary: nearest}, strings.Join(lacks, " and the label "), allow)
-}
-
-// reachablePorts returns the names of the app's own ports that a balancer can
-// reach, and whether an unknown value could change them.
-func (m *member) reachablePorts() (names []string, unknown bool) {
-	mappings := m.mappings.Value
-	meshed := false
-	for _, mapping := range mappings {
-		meshed = meshed || mapping.Sidecar
-	}
-	for name, mapping := range mappings {
-		proxied, isProxy := strings.CutSuffix(name, proxySuffix)
-		checkName, isCheck := strings.CutSuffix(name, checkSuffix)
-		_, hasCheck := m.Probes.Value[checkName]
-		if isProxy && mappings[proxied].Sidecar || isCheck && meshed && hasCheck {
-			continue
-		}
-		if _, blocked := m.backendPort(m.named(name)); blocked == open {
-			names = append(names, name)
-			mayBeBlocked := mapping.Bind.Unknown || m.network.Unknown && mapping.HostPort.Value == 0
-			unknown = unknown || mayBeBlocked && !mapping.Sidecar || isCheck && meshed && m.Probes.Unknown
-		}
-	}
-	return names, unknown || m.mappings.Unknown
-}
-
-// derivePorts returns an entry for each port that the members offer.
-func derivePorts(members []*member, needsBackends bool) Entries {
-	offers, certain := map[string]int{}, map[string]bool{}
-	for _, m := range members {
-		names, unknown := m.reachablePorts()
-		if unknown {
-			return Entries{Unknown: true}
-		}
-		for _, name := range names {
-			offers[name]++
-			certain[name] = certain[name] || !m.doubtful
-		}
-	}
-	entries := make(map[string]maybe.Of[map[string]maybe.String], len(offers))
-	for name, count := range offers {
-		// A port that every member offers is there whichever of them are selected.
-		if !certain[name] && (!needsBackends || count < len(members)) {
-			return Entries{Unknown: true}
-		}
-		entries[name] = maybe.Of[map[string]maybe.String]{}
-	}
-	return maybe.Known(entries)
 }

@@ -44,18 +44,27 @@ type servicePort struct {
 	name string
 	at   problem.Path
 	// derived says that an app offered the port, and the user did not write it.
-	derived    bool
-	number     maybe.Int
-	size       maybe.Int
-	likelySize int
-	protocols  maybe.Of[ports.Protocols]
-	target     maybe.String
-	routes     []route
-	// routesUnknown says that the port may turn out to reach other apps.
+	derived bool
+	// needsBackends says that the plan fails if the port has apps and reaches none.
+	needsBackends bool
+
+	number maybe.Int
+	size   maybe.Int
+	// sizeAdopted says that size is the target's.
+	sizeAdopted bool
+	protocols   maybe.Of[ports.Protocols]
+	target      maybe.String
+	routes      []route
+	// routesUnknown says that the port may turn out to reach apps that routes lacks.
 	routesUnknown bool
 }
 
 func (p *servicePort) targetAt() problem.Path { return p.at.Key("target") }
+
+// targetNumber is 0 for a target that can only be a name.
+func (p *servicePort) targetNumber() maybe.Int {
+	return maybe.Unless(p.target.Unknown, portNumber(p.target.Value))
+}
 
 // ParseService checks a service's arguments and wires its ports to its apps.
 func ParseService(config ServiceConfig) (*Service, problem.List) {
@@ -76,25 +85,28 @@ func ParseService(config ServiceConfig) (*Service, problem.List) {
 	}
 	service := &Service{config: config, namesUnknown: entries.Unknown}
 	for entry := range eachEntry(&problems, "ports", entries, ServicePortKeys) {
-		service.ports = append(service.ports, parseServicePort(entry, derived))
+		service.ports = append(service.ports, parseServicePort(entry))
 		service.namesUnknown = service.namesUnknown || entry.values.Unknown
 	}
 	if problems.Failed() {
 		return nil, problems
 	}
+	apps := newRoster(members)
 	for _, port := range service.ports {
-		port.wire(&problems, members, config)
-	}
-	if config.poolless() && !problems.Failed() {
-		for _, port := range service.ports {
+		port.derived, port.needsBackends = derived, config.needsBackends()
+		if !port.wire(&problems, apps) {
+			continue
+		}
+		port.adoptTargets(&problems)
+		if config.poolless() {
 			port.followBackends(&problems)
 		}
 	}
 	return service, problems
 }
 
-func parseServicePort(entry fields, derived bool) *servicePort {
-	port := &servicePort{name: entry.name, at: entry.at, derived: derived, number: entry.port("port"), protocols: entry.protocols(), target: entry.text("target")}
+func parseServicePort(entry fields) *servicePort {
+	port := &servicePort{name: entry.name, at: entry.at, number: entry.port("port"), protocols: entry.protocols(), target: entry.text("target")}
 	if !maybe.Is(entry.text("size"), "") {
 		port.size = entry.size()
 	}
@@ -114,7 +126,7 @@ func (p *servicePort) followBackends(problems *problem.List) {
 	}
 	p.number = p.targetPort()
 	if len(p.routes) == 0 && !p.routesUnknown {
-		p.number = maybe.Unless(p.target.Unknown, portNumber(p.target.Value))
+		p.number = p.targetNumber()
 	}
 	if maybe.Is(p.number, 0) {
 		cause := "they use different ports"
@@ -136,7 +148,7 @@ func (s *Service) Request() allocator.Request {
 	for i, port := range s.ports {
 		request.Wants[i] = allocator.Want{
 			Name: port.name, At: port.at, Number: port.number, Size: port.size,
-			LikelySize: port.likelySize, Protocols: port.protocols.Value,
+			LikelySize: port.likelySize(request.Contiguous), Protocols: port.protocols.Value,
 		}
 	}
 	return request

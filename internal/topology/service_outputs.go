@@ -48,7 +48,7 @@ type SRVRecord struct {
 func (s *Service) Outputs(result allocator.Result) (ServiceOutputs, problem.List) {
 	numbers := make(map[string]maybe.Int, len(s.ports))
 	listeners := make(map[string]Listener, len(s.ports))
-	forwarded := s.forwardedPorts()
+	probes := s.chooseProbes()
 	for _, port := range s.ports {
 		numbers[port.name] = result.Start(port.name)
 		listeners[port.name] = Listener{
@@ -56,7 +56,7 @@ func (s *Service) Outputs(result allocator.Result) (ServiceOutputs, problem.List
 			Size:       port.size,
 			Protocol:   protocolText(port.protocols),
 			TargetPort: port.targetPort(),
-			Backends:   port.backends(forwarded),
+			Backends:   port.backends(probes),
 		}
 	}
 	return ServiceOutputs{

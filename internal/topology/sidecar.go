@@ -27,7 +27,7 @@ func (a *App) addSidecarPorts(problems *problem.List) {
 		declared, isDeclared := a.ports[name]
 		switch {
 		case check.expose.Unknown:
-			a.namesUnknown = true
+			a.namesUnknown = a.namesUnknown || !isDeclared
 		case check.expose.Value:
 			a.addSidecarPort(problems, name, check.at.Key("expose"))
 		case isDeclared: // Services tell these ports from the app's own by name alone.
@@ -38,6 +38,7 @@ func (a *App) addSidecarPorts(problems *problem.List) {
 }
 
 func (a *App) addSidecarPort(problems *problem.List, name string, cause problem.Path) {
+	a.proxyPorts = append(a.proxyPorts, name)
 	port, declared := a.ports[name]
 	if !declared {
 		a.ports[name] = impliedPort(cause)
@@ -48,5 +49,20 @@ func (a *App) addSidecarPort(problems *problem.List, name string, cause problem.
 		problems.Errorf(port.at, "Sidecar port cannot be reached",
 			"%s is where the proxy listens for %s, so it must be a single TCP port that is open to the network. "+
 				"Give it only a host_port and a container_port.", port.at, cause)
+	}
+}
+
+// checkProxyNumbers refuses a proxy that would listen where something else in
+// the app does: they share one network namespace.
+func (a *App) checkProxyNumbers(problems *problem.List, app *surface) {
+	for _, name := range a.proxyPorts {
+		number := app.named(name).ContainerPort.Value
+		for _, other := range app.numbers().names(number) {
+			if other != name && app.named(other).protocols().Value&ports.TCP != 0 {
+				problems.Errorf(a.ports[name].at, "Port asked for twice",
+					"The sidecar's port %q and port %q both listen on %d inside the app. Give one of them another container_port.", name, other, number)
+				return
+			}
+		}
 	}
 }

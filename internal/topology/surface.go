@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -14,11 +15,8 @@ import (
 type surface struct {
 	network  maybe.Of[Network]
 	mappings maybe.Of[map[string]Mapping]
-
-	// singles, blocks and numbersUnknown index the container ports, on first use.
-	singles        map[int][]string
-	blocks         []string
-	numbersUnknown bool
+	// index is built on first use.
+	index *numberIndex
 }
 
 // endpoint is a port in an app.
@@ -30,8 +28,10 @@ type endpoint struct {
 	offset int
 }
 
+func (e endpoint) undeclared() bool { return e.name == "" }
+
 func (e endpoint) String() string {
-	if e.name == "" {
+	if e.undeclared() {
 		return fmt.Sprintf("port %d", e.ContainerPort.Value)
 	}
 	return fmt.Sprintf("port %q", e.name)
@@ -42,6 +42,9 @@ func (e endpoint) shifted(first maybe.Int) maybe.Int {
 }
 
 func (e endpoint) inside() maybe.Int { return e.shifted(e.ContainerPort) }
+
+// room is how many consecutive ports the app offers from this one on.
+func (e endpoint) room() maybe.Int { return maybe.Unless(e.Size.Unknown, e.Size.Value-e.offset) }
 
 func (e endpoint) protocols() maybe.Of[ports.Protocols] {
 	// Text that an app did not write reads as no protocol, which matches nothing.
@@ -65,28 +68,24 @@ func (s *surface) named(name string) endpoint {
 }
 
 // find looks up a port name, or else a container port number, for one protocol.
+// Of several ports on a number, it takes the first that a balancer can reach.
 func (s *surface) find(reference maybe.String, protocol ports.Protocols) (endpoint, outcome) {
-	if reference.Unknown || s.mappings.Unknown {
-		return endpoint{}, undecided
-	}
-	candidates, number := s.candidates(reference.Value)
-	var best *endpoint
-	for i, candidate := range candidates {
-		switch protocols := candidate.protocols(); {
-		case protocols.Unknown:
-			return endpoint{}, undecided
-		case protocols.Value&protocol != 0 && (best == nil || maybe.Is(best.HostPort, 0) && !best.Sidecar):
-			best = &candidates[i]
+	candidates, number := s.candidates(reference)
+	var matches []endpoint
+	for _, candidate := range candidates.Value {
+		candidates.Unknown = candidates.Unknown || candidate.Protocol.Unknown
+		if candidate.protocols().Value&protocol != 0 {
+			matches = append(matches, candidate)
 		}
 	}
 	switch {
-	case best != nil:
-		return *best, found
-	case number != 0 && (s.numbersUnknown || s.network.Unknown):
+	case candidates.Unknown, len(matches) == 0 && number != 0 && s.network.Unknown:
 		return endpoint{}, undecided
+	case len(matches) > 0:
+		return s.firstReachable(matches)
 	case number != 0 && s.network.Value != Bridge:
 		return undeclared(number, protocol), found
-	case len(candidates) > 0:
+	case len(candidates.Value) > 0:
 		return endpoint{}, otherProtocol
 	case number != 0:
 		return endpoint{}, unmapped
@@ -94,27 +93,51 @@ func (s *surface) find(reference maybe.String, protocol ports.Protocols) (endpoi
 	return endpoint{}, noSuchName
 }
 
-// candidates returns the ports that a reference could mean, and its number if it is one.
-func (s *surface) candidates(reference string) ([]endpoint, int) {
-	if _, declared := s.mappings.Value[reference]; declared {
-		return []endpoint{s.named(reference)}, 0
-	}
-	number := portNumber(reference)
-	if number == 0 {
-		return nil, 0
-	}
-	s.index()
-	var candidates []endpoint
-	for _, name := range s.singles[number] {
-		candidates = append(candidates, s.named(name))
-	}
-	for _, name := range s.blocks {
-		candidate := s.named(name)
-		if candidate.offset = number - candidate.ContainerPort.Value; 0 <= candidate.offset && candidate.offset < candidate.Size.Value {
-			candidates = append(candidates, candidate)
+func (s *surface) firstReachable(matches []endpoint) (endpoint, outcome) {
+	for _, match := range matches {
+		if reachable := s.reachable(match); reachable.Unknown && len(matches) > 1 {
+			return endpoint{}, undecided
+		} else if reachable.Value {
+			return match, found
 		}
 	}
-	return candidates, number
+	return matches[0], found
+}
+
+// protocolsAt returns what the app serves at a target, or TCP if it declares nothing there.
+func (s *surface) protocolsAt(target maybe.String) maybe.Of[ports.Protocols] {
+	candidates, _ := s.candidates(target)
+	var all ports.Protocols
+	for _, candidate := range candidates.Value {
+		all |= candidate.protocols().Value
+		candidates.Unknown = candidates.Unknown || candidate.Protocol.Unknown
+	}
+	return maybe.Unless(candidates.Unknown, cmp.Or(all, ports.TCP))
+}
+
+// candidates returns the ports that a reference could mean, and its number if it is one.
+func (s *surface) candidates(reference maybe.String) (maybe.Of[[]endpoint], int) {
+	if _, declared := s.mappings.Value[reference.Value]; declared {
+		return maybe.Known([]endpoint{s.named(reference.Value)}), 0
+	}
+	number := portNumber(reference.Value)
+	if unknown := reference.Unknown || s.mappings.Unknown; unknown || number == 0 {
+		return maybe.Of[[]endpoint]{Unknown: unknown}, 0
+	}
+	var candidates []endpoint
+	for _, name := range s.numbers().names(number) {
+		candidate := s.named(name)
+		candidate.offset = number - candidate.ContainerPort.Value
+		candidates = append(candidates, candidate)
+	}
+	return maybe.Unless(s.numbers().incomplete, candidates), number
+}
+
+func (s *surface) numbers() *numberIndex {
+	if s.index == nil {
+		s.index = newNumberIndex(s.mappings.Value)
+	}
+	return s.index
 }
 
 // portNumber returns 0 for text that is not a port number.
@@ -126,84 +149,30 @@ func portNumber(text string) int {
 	return int(number)
 }
 
-func (s *surface) index() {
-	if s.singles != nil {
-		return
-	}
-	s.singles = map[int][]string{}
-	for _, name := range sortedKeys(s.mappings.Value) {
-		mapping := s.mappings.Value[name]
-		s.numbersUnknown = s.numbersUnknown || mapping.ContainerPort.Unknown || mapping.Size.Unknown
-		if mapping.Size.Value > 1 && !mapping.ContainerPort.Unknown {
-			s.blocks = append(s.blocks, name)
-		} else {
-			s.singles[mapping.ContainerPort.Value] = append(s.singles[mapping.ContainerPort.Value], name)
-		}
-	}
-}
-
 // undeclared is a number that needs no mapping, because nothing stands between
 // it and the network.
 func undeclared(number int, protocol ports.Protocols) endpoint {
-	return endpoint{Mapping: Mapping{ContainerPort: maybe.Known(number), HostPort: maybe.Known(number), Protocol: maybe.Known(protocol.String())}}
+	return endpoint{Mapping: Mapping{
+		ContainerPort: maybe.Known(number), HostPort: maybe.Known(number),
+		Size: maybe.Known(ports.Max + 1 - number), Protocol: maybe.Known(protocol.String()),
+	}}
 }
+
+// mostPortsCompared keeps many misses in a large app from taking quadratic time.
+const mostPortsCompared = 100
 
 // explain completes "the app ..." for a failed look-up.
 func (s *surface) explain(outcome outcome, reference string, protocols ports.Protocols) string {
-	names := sortedKeys(s.mappings.Value)
 	switch {
 	case outcome == otherProtocol:
 		return fmt.Sprintf("does not serve %s on port %s. Add that protocol to the port, or name another.", protocols, problem.Quote(reference))
 	case outcome == unmapped:
 		return fmt.Sprintf("is on a bridge network, where nothing maps container port %s. Declare it in the app's ports, or name a declared one.", reference)
-	case len(names) == 0:
+	case len(s.mappings.Value) == 0:
 		return fmt.Sprintf("has no ports. Declare %s in its ports.", problem.Quote(reference))
+	case len(s.mappings.Value) > mostPortsCompared:
+		return fmt.Sprintf("has no port %s.", problem.Quote(reference))
 	}
+	names := sortedKeys(s.mappings.Value)
 	return fmt.Sprintf("has no port %s, only %s.%s", problem.Quote(reference), problem.JoinQuoted(names), problem.Suggest(reference, names))
-}
-
-// barrier is what keeps outsiders from a port.
-type barrier int
-
-const (
-	open barrier = iota
-	loopbackOnly
-	noHostPort
-)
-
-func (b barrier) cause() string {
-	if b == loopbackOnly {
-		return "is bound to loopback"
-	}
-	return "has no host port on a bridge network"
-}
-
-func (b barrier) fix() string {
-	if b == loopbackOnly {
-		return `set bind = "all"`
-	}
-	return "set host_port = 0"
-}
-
-// direct returns the port that reaches an endpoint with no proxy between.
-func (s *surface) direct(e endpoint) (maybe.Int, barrier) {
-	switch {
-	case e.Bind.Value == bindLoopback:
-		return maybe.Unknown[int](), loopbackOnly
-	case s.network.Unknown:
-		return maybe.Unknown[int](), open
-	case s.network.Value == Container:
-		return e.inside(), open
-	case maybe.Is(e.HostPort, 0):
-		return maybe.Unknown[int](), noHostPort
-	}
-	return e.shifted(e.HostPort), open
-}
-
-// backendPort returns the port to which a balancer sends an endpoint's traffic.
-func (s *surface) backendPort(e endpoint) (maybe.Int, barrier) {
-	if e.Sidecar {
-		return s.direct(s.named(e.name + proxySuffix))
-	}
-	return s.direct(e)
 }
