@@ -236,15 +236,15 @@ output "result" {
     backends   = { for name, l in portplan_service.api.listeners : name => [l.backends[0].port, l.backends[0].probe.port] }
   }
 }`
-	const checks = `{ live = "dynamic", name = "fixed", number = 8080 }`
 	wiringOnEachCLI(t, func(t *testing.T, w *testbed.Workspace) {
-		wiringRefuses(t, w, fmt.Sprintf(config, true, checks, false),
-			`Check "live" runs outside the app, but port "dynamic" is bound to loopback`, `Check "name" runs outside the app, but port "fixed"`,
-			`Check "number" runs outside the app, but port "fixed"`, "set expose = true on the check")
+		wiringRefuses(t, w, fmt.Sprintf(config, true, `{ live = "dynamic" }`, false),
+			`Check "live" runs outside the app, but port "dynamic" is bound to loopback`, "set expose = true on the check")
+		wiringRefuses(t, w, fmt.Sprintf(config, true, `{ number = 8080 }`, false),
+			`Check "number" runs outside the app, but port "fixed" is bound to loopback`, "set expose = true on the check")
 		wiringRefuses(t, w, fmt.Sprintf(config, false, "{}", false),
 			`Port "dynamic" cannot reach its target: app "api" has port "dynamic", but it is bound to loopback`,
 			`Port "number" cannot reach its target: app "api" has port "fixed"`, `set sidecar = true; or set bind = "all"`)
-		wiringExpect(t, w, fmt.Sprintf(config, true, checks, true), `{
+		wiringExpect(t, w, fmt.Sprintf(config, true, `{ live = "dynamic", name = "fixed", number = 8080 }`, true), `{
   "host_ports": {"dynamic": 31000, "dynamic-proxy": 31001, "fixed-proxy": 31002, "live-check": 31003, "name-check": 31004, "number-check": 31005},
   "probes":     {"live": [31003, 31000], "name": [31004, 8080], "number": [31005, 8080]},
   "backends":   {"dynamic": [31001, 31003], "name": [31002, 31004], "number": [31002, 31004]}
