@@ -5,12 +5,12 @@ package acceptance_test
 var awkwardPool = poolBlock("80,100-109", `static = "80"`, `exclude = "100"`, `roles = { gpu = "101" }`)
 
 // awkwardSite applies an app that has such ports and pins none of them.
-func awkwardSite(l lab, arguments ...string) (site, numbers) {
+func awkwardSite(l lab) (site, numbers) {
 	l.Helper()
 	s := l.site(poolBlock("80,100-109", `static = "80"`),
-		appBlock("web", "a = { host_port = 80 }, b = { host_port = 100 }, c = { host_port = 101 }", append(arguments, ownPool)...))
+		appBlock("web", "a = { host_port = 80 }, b = { host_port = 100 }, c = { host_port = 101 }", ownPool))
 	before := s.apply()
-	s.expect(s.set(awkwardPool, awkwardApp("web", arguments...)).apply(), before)
+	s.expect(s.set(awkwardPool, awkwardApp("web")).apply(), before)
 	return s, before
 }
 

@@ -69,7 +69,7 @@ func providerMirror() string { return filepath.Join(Root(), ".tools", "plugins")
 func NeedProvider(t testing.TB, source string) {
 	t.Helper()
 	if _, err := os.Stat(filepath.Join(providerMirror(), Terraform.Registry(), source)); err != nil {
-		Skip(t, "the %s provider is not installed; docs/guides/contributing.md lists what the tests need", source)
+		Skip(t, "the %s provider is not installed; .github/CONTRIBUTING.md lists what the tests need", source)
 	}
 }
 

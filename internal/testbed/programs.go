@@ -36,7 +36,7 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, found := lookUp(name)
 	if !found {
-		Skip(t, "%s is not installed; docs/guides/contributing.md lists what the tests need", name)
+		Skip(t, "%s is not installed; .github/CONTRIBUTING.md lists what the tests need", name)
 	}
 	return path
 }
