@@ -44,7 +44,7 @@ func TestReleasedFormats(t *testing.T) {
 			s.Write("terraform.tfstate", string(s.read("state.json")))
 			s.Must("init")
 
-			// The outputs compare each data source with its resource.
+			// The outputs read every claim, and compare data sources with resources.
 			if result := s.ExpectNoChanges(); result.Says("Warning") {
 				t.Fatal(result.Output)
 			}

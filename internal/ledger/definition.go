@@ -40,7 +40,11 @@ func (t *txn) refuseMissingPool(problems *problem.List) {
   - If another workspace creates it, apply that one first, and give both the same store.
   - If you are applying an earlier plan, use the store that it was made with, or plan again.
 
-%s`, t.run.store, t.name, sharedStoreAdvice)
+%s
+
+If the ledger is lost, do not create the pool anew. Rebuild it from state:
+
+%s`, t.run.store, t.name, sharedStoreAdvice, repairSteps)
 }
 
 // warnOfOrphans runs when a pool's definition is deleted.

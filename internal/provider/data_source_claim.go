@@ -12,6 +12,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
 
 // claimDataSource reads one app or service.
@@ -32,7 +33,7 @@ func (d claimDataSource) Look(ctx context.Context, config tftypes.Value) (tftype
 }
 
 // find returns the resource that a data source names. If a repair has not
-// restored it yet, every attribute but the arguments is null.
+// restored it yet, it is blank, so that as much as possible still evaluates.
 func (r *claimResource) find(ctx context.Context, config tftypes.Value) (tftypes.Value, problem.List) {
 	var problems problem.List
 	h := r.header(config)
@@ -40,10 +41,11 @@ func (r *claimResource) find(ctx context.Context, config tftypes.Value) (tftypes
 		return config, problems
 	}
 	claim, problems := r.run.Find(ctx, h.Pool.Value, ledger.Owner{Kind: r.kind, Name: h.Name.Value})
-	if claim != nil {
-		config = r.object(&problems, claim, claim.Token)
+	if claim == nil {
+		return tfvalue.WithEmptyCollections(config), problems
 	}
-	return config, problems
+	object := r.object(&problems, claim, claim.Token)
+	return object, problems
 }
 
 // readOnlyAttributes returns the resource's attributes as a data source has them.

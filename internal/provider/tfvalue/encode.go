@@ -21,6 +21,20 @@ func With(object tftypes.Value, structs ...any) tftypes.Value {
 	return tftypes.NewValue(object.Type(), attributes)
 }
 
+// WithEmptyCollections returns an object with each of its maps and lists empty.
+func WithEmptyCollections(object tftypes.Value) tftypes.Value {
+	attributes := maps.Clone(Attributes(object))
+	for name, attribute := range attributes {
+		switch attribute.Type().(type) {
+		case tftypes.Map:
+			attributes[name] = tftypes.NewValue(attribute.Type(), map[string]tftypes.Value{})
+		case tftypes.List:
+			attributes[name] = tftypes.NewValue(attribute.Type(), []tftypes.Value{})
+		}
+	}
+	return tftypes.NewValue(object.Type(), attributes)
+}
+
 func (s *shape) encode(value reflect.Value) tftypes.Value {
 	kind := value.Kind()
 	switch {
