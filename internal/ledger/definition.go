@@ -51,7 +51,7 @@ If the ledger is lost, do not create the pool anew. Rebuild it from state:
 func (t *txn) warnOfOrphans(problems *problem.List) {
 	var owners []string
 	for _, claim := range t.sortedClaims(func(claim *Claim) bool { return claim.Kind != Pool }) {
-		owners = append(owners, claim.Owner.String())
+		owners = append(owners, claim.String())
 	}
 	if len(owners) > 0 {
 		problems.Warnf(nil, "Destroyed pool still has claims",

@@ -29,12 +29,12 @@ func newFixture(t testing.TB, definition allocator.Definition) *fixture {
 	t.Cleanup(func() { file.Close() })
 	f := &fixture{t: t, store: file, clock: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	pool := ledger.Proposal{Pool: poolName, Kind: ledger.Pool, Name: maybe.Known(poolName), Definition: maybe.Known(&definition)}
-	if _, problems := f.run(ledger.NoRepair).Apply(context.Background(), pool, ledger.Contents{Definition: &definition, Detail: []byte("{}")}); problems.Failed() {
+	if _, problems := f.run().Apply(context.Background(), pool, ledger.Contents{Definition: &definition, Detail: []byte("{}")}); problems.Failed() {
 		t.Fatal(problems)
 	}
 	return f
 }
 
-func (f *fixture) run(repair ledger.Repair) *ledger.Run {
-	return ledger.NewRun(f.store, repair, func() time.Time { return f.clock })
+func (f *fixture) run() *ledger.Run {
+	return ledger.NewRun(f.store, ledger.NoRepair, func() time.Time { return f.clock })
 }

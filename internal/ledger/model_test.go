@@ -131,7 +131,7 @@ func (ws *workspace) changes(t *rapid.T) []*change {
 }
 
 func (w *world) runPlan(t *rapid.T, changes []*change, refresh bool) (problems problem.List) {
-	run := w.run(ledger.NoRepair)
+	run := w.run()
 	var queues [][]step
 	for _, c := range changes {
 		queues = append(queues, planCalls(run, c, refresh, &problems))
@@ -176,7 +176,7 @@ func (w *world) savePlan(t *rapid.T, ws *workspace) {
 }
 
 func (w *world) startApply(ws *workspace, changes []*change, fail func(problem.List)) {
-	run := w.run(ledger.NoRepair)
+	run := w.run()
 	for _, c := range changes {
 		if !c.needsNothing {
 			ws.applying = append(ws.applying, applyCalls(run, c, ws.state, fail))
@@ -233,7 +233,7 @@ func (w *world) applySaved(t *rapid.T, ws *workspace) {
 
 // checkOwnership is P3: the ledger has no number twice, and has every port in any state.
 func (w *world) checkOwnership(t *rapid.T) {
-	claims, problems := w.run(ledger.NoRepair).List(context.Background(), poolName, ledger.Service, nil)
+	claims, problems := w.run().List(context.Background(), poolName, ledger.Service, nil)
 	if problems.Failed() {
 		t.Fatal(problems)
 	}

@@ -25,7 +25,7 @@ func service(name string, number int) spec {
 
 // plan runs a plan of its own, and returns the port.
 func (f *fixture) plan(s spec, replaces string) (int, problem.List) {
-	planned, problems := f.run(ledger.NoRepair).Plan(f.t.Context(), s.proposal(nil, replaces))
+	planned, problems := f.run().Plan(f.t.Context(), s.proposal(nil, replaces))
 	return planned.Grants["http"].Start, problems
 }
 
@@ -45,7 +45,7 @@ func (f *fixture) expectRefusal(s spec, phrase string) {
 
 func (f *fixture) create(s spec) *instance {
 	f.t.Helper()
-	run := f.run(ledger.NoRepair)
+	run := f.run()
 	planned, problems := run.Plan(f.t.Context(), s.proposal(nil, ""))
 	applied, more := run.Apply(f.t.Context(), s.proposal(nil, ""), ledger.Contents{Holding: planned.Holding, Detail: []byte("{}")})
 	if problems.Add(more); problems.Failed() {
@@ -56,7 +56,7 @@ func (f *fixture) create(s spec) *instance {
 
 func (f *fixture) destroy(i *instance) {
 	f.t.Helper()
-	if problems := f.run(ledger.NoRepair).Delete(f.t.Context(), i.state()); problems.Failed() {
+	if problems := f.run().Delete(f.t.Context(), i.state()); problems.Failed() {
 		f.t.Fatal(problems)
 	}
 }

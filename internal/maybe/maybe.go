@@ -7,12 +7,14 @@ type Of[T any] struct {
 	Unknown bool
 }
 
-// The common kinds of value.
-type (
-	String = Of[string]
-	Int    = Of[int]
-	Bool   = Of[bool]
-)
+// String is text that may be unknown.
+type String = Of[string]
+
+// Int is a number that may be unknown.
+type Int = Of[int]
+
+// Bool is a flag that may be unknown.
+type Bool = Of[bool]
 
 // Known returns a value that is known.
 func Known[T any](value T) Of[T] { return Of[T]{Value: value} }

@@ -18,6 +18,10 @@ import (
 // These tests check what each schema gives, with the provider in the test's
 // own process. Package acceptance covers what happens between processes.
 
+var factories = map[string]func() (tfprotov6.ProviderServer, error){
+	"portplan": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil },
+}
+
 func runOn(t *testing.T, cli testbed.CLI, steps ...resource.TestStep) {
 	t.Helper()
 	t.Setenv("TF_ACC_TERRAFORM_PATH", testbed.Program(t, string(cli)))
@@ -28,10 +32,8 @@ func runOn(t *testing.T, cli testbed.CLI, steps ...resource.TestStep) {
 	t.Setenv("PORTPLAN_STORE", filepath.Join(t.TempDir(), "portplan.db"))
 	t.Setenv("PORTPLAN_REPAIR", "")
 	resource.UnitTest(t, resource.TestCase{
-		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"portplan": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil },
-		},
-		Steps: steps,
+		ProtoV6ProviderFactories: factories,
+		Steps:                    steps,
 	})
 }
 

@@ -42,7 +42,7 @@ func (s *Store) recognize(ctx context.Context) error {
 	}
 	// A rollback journal keeps every commit in the one file, as WAL would not.
 	// Reusing it spares each commit from creating and removing a file.
-	if _, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = PERSIST; PRAGMA synchronous = NORMAL`); err != nil {
+	if _, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL`); err != nil {
 		return explain(err)
 	}
 	s.ready.Store(true)
