@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -23,7 +24,7 @@ type claimDataSource struct {
 
 func newClaimDataSource(r *claimResource) claimDataSource {
 	return claimDataSource{resource: r, dataSourceDeclaration: declareDataSource(string(r.kind), schema.Schema{
-		MarkdownDescription: fmt.Sprintf("Reads an applied `%s` from the ledger, for use in another workspace.", r.typeName),
+		MarkdownDescription: fmt.Sprintf("Reads an applied `%s` from the ledger, for use in another workspace. It has every attribute of that resource.", r.typeName),
 		Attributes:          r.readOnlyAttributes(),
 	})}
 }
@@ -52,7 +53,9 @@ func (r *claimResource) find(ctx context.Context, config tftypes.Value) (tftypes
 func (r *claimResource) readOnlyAttributes() map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{}
 	for name, attribute := range r.schema.Attributes {
-		description := attribute.GetMarkdownDescription()
+		// The rest of a description is about setting the attribute.
+		description, _, _ := strings.Cut(attribute.GetMarkdownDescription(), ". ")
+		description = strings.TrimSuffix(description, ".") + "."
 		switch valueType := attribute.GetType().(type) {
 		case types.MapType:
 			attributes[name] = schema.MapAttribute{Computed: true, ElementType: valueType.ElemType, MarkdownDescription: description}

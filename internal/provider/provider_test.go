@@ -18,6 +18,7 @@ import (
 // These tests check what each schema gives, with the provider in the test's
 // own process. Package acceptance covers what happens between processes.
 
+//nolint:unparam // The test library sets the signature.
 var factories = map[string]func() (tfprotov6.ProviderServer, error){
 	"portplan": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil },
 }
