@@ -43,13 +43,10 @@ var manifestFormats = []manifestFormat{
 	},
 }
 
-func manifestFunctions() []func() function.Function {
-	var functions []func() function.Function
+func manifestFunctions() []function.Function {
+	var functions []function.Function
 	for _, format := range manifestFormats {
-		functions = append(functions,
-			func() function.Function { return fromManifest{format} },
-			func() function.Function { return toManifest{format} },
-		)
+		functions = append(functions, fromManifest{format}, toManifest{format})
 	}
 	return functions
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
-	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/portplan/terraform-provider-portplan/internal/manifest"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
@@ -41,16 +39,5 @@ func (f fromManifest) Run(ctx context.Context, req function.RunRequest, resp *fu
 		resp.Error = variables.blame(err)
 		return
 	}
-	resp.Result = function.NewResultData(encodedObject{types.ObjectNull(tfvalue.AttributeTypesOf[manifest.Manifest]()), tfvalue.Encode(read)})
-}
-
-// encodedObject hands the framework a result that is ready to send. Converting a
-// large one to the framework's types and back would take longer than reading it.
-type encodedObject struct {
-	types.Object
-	encoded tftypes.Value
-}
-
-func (o encodedObject) ToTerraformValue(context.Context) (tftypes.Value, error) {
-	return o.encoded, nil
+	respond(ctx, resp, read)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
@@ -26,10 +27,15 @@ func argument[T any](ctx context.Context, req function.RunRequest, resp *functio
 
 // respond sets a function's result.
 func respond[T any](ctx context.Context, resp *function.RunResponse, result T) {
-	value, err := tfvalue.TypeOf[T]().ValueFromTerraform(ctx, tfvalue.Encode(result))
-	if err != nil {
-		resp.Error = function.ConcatFuncErrors(resp.Error, function.NewFuncError(err.Error()))
-		return
-	}
-	resp.Result = function.NewResultData(value)
+	resp.Result = function.NewResultData(encodedValue{tfvalue.TypeOf[T]().ValueType(ctx), tfvalue.Encode(result)})
 }
+
+// encodedValue hands the framework a result that is ready to send. Converting a
+// large one to the framework's types and back would take longer than making it.
+type encodedValue struct {
+	// Value gives only the type.
+	attr.Value
+	encoded tftypes.Value
+}
+
+func (v encodedValue) ToTerraformValue(context.Context) (tftypes.Value, error) { return v.encoded, nil }

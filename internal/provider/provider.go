@@ -116,7 +116,7 @@ func (p *portplanProvider) DataSources(context.Context) []func() datasource.Data
 }
 
 func (p *portplanProvider) Functions(context.Context) []func() function.Function {
-	return append(factories[function.Function]([]function.Function{expandPorts{}, formatPorts{}}), manifestFunctions()...)
+	return factories[function.Function](append(manifestFunctions(), expandPorts{}, formatPorts{}))
 }
 
 // factories returns each value from a function, as the framework asks. None of
