@@ -66,12 +66,29 @@ var unknowns = scenarios{
 		s.expect(s.applied(), before)
 	},
 
-	"a replacement with an unknown name keeps the ports": func(l lab) {
+	"a replacement with an unknown name keeps its ports for that name alone": func(l lab) {
 		l.platform("100-199")
-		s := l.site(appBlock("web", "http = {}", sharedPool, createFirst), appBlock("api", "grpc = {}", sharedPool))
+		s := l.site(appBlock("web", "http = {}", sharedPool, createFirst), appBlock("api", "http = {}", sharedPool))
 		before := s.apply()
-		named := func(prefix string) string { return fmt.Sprintf(`name = "%s-${terraform_data.suffix.output}"`, prefix) }
-		s.set(later("suffix", `"v2"`), appBlock("web", "http = {}", sharedPool, createFirst, named("web")), appBlock("api", "grpc = {}", sharedPool, named("api")))
-		s.expect(s.apply("-replace=portplan_app.web", "-replace=portplan_app.api"), before)
+		named := func(name string) string { return fmt.Sprintf(`name = "%s${terraform_data.suffix.output}"`, name) }
+		s.set(later("suffix", `""`), appBlock("web", "http = {}", sharedPool, createFirst, named("web")), appBlock("api", "http = {}", sharedPool, named("api")))
+		s.expect(s.plan("-replace=portplan_app.web", "-replace=portplan_app.api"), numbers{"web.http": 0, "api.http": 0})
+
+		stranger := l.site(appBlock("billing", "http = {}", sharedPool)).apply()["billing.http"]
+		if stranger == before["web.http"] || stranger == before["api.http"] {
+			l.Errorf("a stranger has %d, among %v", stranger, before)
+		}
+		s.Must("apply", "saved")
+		s.expect(s.applied(), before)
+	},
+
+	"a port picked at apply takes an abandoned plan's number, not this plan's": func(l lab) {
+		l.platform("100-101", lowest)
+		web := appBlock("web", "http = {}", sharedPool)
+		s := l.site(web, appBlock("abandoned", "http = {}", sharedPool, "depends_on = [portplan_app.web]"))
+		s.Must("plan")
+		s.set(later("name", `"late"`), appBlock("late", "http = {}", sharedPool, "name = terraform_data.name.output"),
+			appBlock("web", "http = {}", sharedPool, "depends_on = [portplan_app.late]"))
+		s.expect(s.apply(), numbers{"web.http": 100, "late.http": 101})
 	},
 }

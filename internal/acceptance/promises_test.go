@@ -38,5 +38,6 @@ func TestCallOrders(t *testing.T) {
 		unknowns.run(t, cli, store)
 		replacements.run(t, cli, store)
 		imports.run(t, cli, store)
+		mishaps.run(t, cli, store)
 	})
 }

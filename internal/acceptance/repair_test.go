@@ -20,7 +20,7 @@ var recorded = scenarios{
 
 		lost.Expect(lost.ExpectNoChanges(), "Ledger is missing or behind", "disposable CI runner", "postgres://", rebuild+" terraform plan -refresh-only")
 		lost.set(pool, web, appBlock("api", "http = {}", ownPool)).Refuses("plan", "gives no new numbers")
-		lost.set(pool, web).Refuses("plan -refresh=false -replace=portplan_pool.nodes", "Ledger is missing or behind")
+		lost.set(pool, web).Refuses("plan -refresh=false -replace=portplan_pool.nodes", "Error: Ledger is missing or behind")
 		lost.set(pool, appBlock("web", "http = {}", ownPool, `labels = { tier = "front" }`))
 		lost.expect(lost.apply(), before)
 
@@ -51,5 +51,46 @@ var recorded = scenarios{
 		platform.with(done).Must("plan", "-refresh-only")
 		rival.Apply()
 		l.expectClaimed(map[int]string{100: "web", 101: "web", 102: "web", 103: "db", 109: "api"})
+	},
+}
+
+var mishaps = scenarios{
+	"a rebuild restores an import that was not applied yet": func(l lab) {
+		platform := l.platform("100-199")
+		l.site(appBlock("web", "http = { host_port = 199 }", sharedPool)).Apply()
+		s := l.site(appBlock("web", "http = {}", sharedPool))
+		s.Must("import", "portplan_app.web", "nodes/web")
+
+		l = l.emptied()
+		platform, s = platform.with(l.ledger...), s.with(l.ledger...)
+		s.with(rebuild).Must("plan", "-refresh-only")
+		platform.with(rebuild).Must("plan", "-refresh-only")
+		platform.with(done).Must("plan", "-refresh-only")
+		s.expect(s.apply(), numbers{"web.http": 199})
+		l.expectClaimed(map[int]string{199: "web"})
+	},
+
+	"a rebuild of a stale ledger drops a replaced claim": func(l lab) {
+		l.ledger = nil
+		const reader = `data "portplan_apps" "all" { pool = "nodes" }
+			output "port" { value = data.portplan_apps.all.apps.web.host_ports.http }`
+		s := l.site(poolBlock("100-109", lowest), appBlock("web", "http = {}", ownPool))
+		s.Apply()
+		backup := string(s.read("portplan.db"))
+		pinned := poolBlock("100-109", lowest) + appBlock("web", "http = { host_port = 109 }", ownPool)
+		s.set(pinned).Apply("-replace=portplan_app.web")
+
+		s.Write("portplan.db", backup)
+		s.with(rebuild).Must("plan", "-refresh-only")
+		s.with(done).Must("plan", "-refresh-only")
+		if result := s.set(pinned, reader).Must("plan"); !result.Says("port = 109") || result.Says("Warning") {
+			l.Error(result.Output)
+		}
+	},
+
+	"a saved plan that is applied without its ledger says so": func(l lab) {
+		s := l.site(poolBlock("100-109", lowest), many("team", 3, ownPool))
+		s.Must("plan", "-out=saved")
+		s.Expect(s.with(l.emptied().ledger...).Run("apply", "saved"), "it was made with another ledger", "plan again")
 	},
 }

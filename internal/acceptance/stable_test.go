@@ -120,4 +120,9 @@ var replacements = scenarios{
 		s.Refuses("plan", `already picked for app "web"`, "plan again")
 		s.expect(s.deliver(), numbers{"web.http": 101, "api.http": 100})
 	},
+
+	"or reports a full pool": func(l lab) {
+		l.site(poolBlock("100"), appBlock("web", "http = {}", ownPool), appBlock("api", "http = { host_port = 100 }", ownPool, "depends_on = [portplan_app.web]")).
+			Refuses("plan", "Pool is full")
+	},
 }

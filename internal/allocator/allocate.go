@@ -18,6 +18,15 @@ func Allocate(pool *Pool, request Request, neighbours Neighbours) (Result, probl
 	if len(request.Roles) == 0 {
 		request.Roles = []string{DefaultRole}
 	}
+	result, problems := allocate(pool, request, neighbours)
+	if problems.Failed() && len(request.Preferred) > 0 {
+		request.Preferred = nil // An earlier plan's picks may be all that is in the way.
+		return allocate(pool, request, neighbours)
+	}
+	return result, problems
+}
+
+func allocate(pool *Pool, request Request, neighbours Neighbours) (Result, problem.List) {
 	a := allocation{
 		pool:       pool,
 		request:    request,

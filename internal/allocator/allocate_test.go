@@ -81,6 +81,7 @@ func TestAllocate(t *testing.T) {
 		"an owned port stays":         {pool: zoned, wants: blocks{"a": anyPort, "b": anyPort}, owned: blocks{"b": {11, 1}}, want: "a=12 b=11"},
 		"an earlier pick is repeated": {pool: plain, wants: blocks{"a": anyPort, "b": anyPort}, preferred: map[string]int{"b": 10}, want: "a=11 b=10"},
 		"a lost pick is not":          {pool: plain, wants: blocks{"a": anyPort}, preferred: map[string]int{"a": 15}, taken: "15", want: "a=10"},
+		"nor one that is in the way":  {pool: plain, wants: blocks{"a": anyPort, "b": {0, 9}}, preferred: map[string]int{"a": 15}, want: "a=19 b=10-18"},
 		"free before held":            {pool: plain, wants: blocks{"a": anyPort, "b": anyPort}, held: "10-18", want: "a=19 b=18"},
 		"a dropped port is used last": {pool: plain, wants: blocks{"b": anyPort, "c": anyPort}, owned: blocks{"a": {10, 1}}, taken: "10-18", want: "b=19 c=10"},
 		"roles in order":              {pool: zoned, wants: blocks{"a": anyPort, "b": anyPort, "c": anyPort}, roles: []string{"gpu", "*"}, want: "a=18 b=19 c=12"},
@@ -96,6 +97,7 @@ func TestAllocate(t *testing.T) {
 		},
 
 		"a range skips a short gap": {pool: plain, contiguous: true, wants: blocks{"a": anyPort, "b": {0, 2}}, taken: "12", want: "a=13 b=14-15"},
+		"a range repeats its order": {pool: plain, contiguous: true, wants: blocks{"a": anyPort, "b": anyPort}, preferred: map[string]int{"a": 14, "b": 13}, want: "a=14 b=13"},
 		"a range keeps a dropped middle": {
 			pool: plain, contiguous: true, wants: blocks{"a": anyPort, "c": anyPort}, owned: blocks{"a": {10, 1}, "b": {11, 1}, "c": {12, 1}, "d": {13, 1}},
 			want: "a=10 c=12 spare=11",

@@ -49,11 +49,10 @@ func (a *allocation) startRange(pending []pick) {
 		whole.size += p.size
 	}
 	vacant := a.vacancies()
-	block := a.preferred(whole)
-	found := vacant.offer(block)
-	if !found {
-		block, found = a.search(vacant, whole, false)
+	if a.repeatPicks(pending, vacant.offer, false) {
+		return
 	}
+	block, found := a.search(vacant, whole, false)
 	if !found {
 		a.refuseFull(pending, vacant)
 		return
@@ -72,10 +71,7 @@ func (a *allocation) extendRange(pending []pick) {
 	unpromised := reachable.Minus(a.neighbours.Promised)
 	free := unpromised.Minus(a.neighbours.Held)
 
-	if a.preferredFit(pending, reachable) {
-		for _, p := range pending {
-			a.grantPicked(p.Name, a.preferred(p), true)
-		}
+	if a.repeatPicks(pending, reachable.Covers, true) {
 		return
 	}
 	for _, p := range pending {
@@ -100,17 +96,23 @@ func (a *allocation) extendRange(pending []pick) {
 	}
 }
 
-// preferredFit reports whether the earlier picks, taken together, still close the range.
-func (a *allocation) preferredFit(pending []pick, reachable ports.Set) bool {
+// repeatPicks grants the earlier picks, if together they still close the range.
+func (a *allocation) repeatPicks(pending []pick, available func(ports.Block) bool, forced bool) bool {
 	used := a.used.Clone()
 	for _, p := range pending {
 		block := a.preferred(p)
-		if !reachable.Covers(block) || used.Touches(block) {
+		if !available(block) || used.Touches(block) {
 			return false
 		}
 		used.Add(block)
 	}
-	return gapsIn(used).Minus(a.owned).Empty()
+	if !gapsIn(used).Minus(a.owned).Empty() {
+		return false
+	}
+	for _, p := range pending {
+		a.grantPicked(p.Name, a.preferred(p), forced)
+	}
+	return true
 }
 
 func (a *allocation) obstacle(block ports.Block, reachable ports.Set) string {

@@ -166,16 +166,17 @@ func (a *allocation) refuseFull(unserved []pick, vacant vacancies) {
 	}
 	counts = append(counts, fmt.Sprintf("%d free", left.Len()))
 
-	summary, detail := "Pool is full", ""
+	summary, detail := "Pool is full", "Widen its ports, or free some first."
 	if longest := vacant.longestRun(); longest > 0 {
-		summary, detail = "No room for the block", fmt.Sprintf(" The longest free run has %s.", problem.Count(longest, "port"))
+		summary, detail = "No room for the block", fmt.Sprintf("The longest free run within one role has %s. Widen its ports, "+
+			"or pin the block where only this plan's ports are in the way.", problem.Count(longest, "port"))
 	}
 	at := unserved[0].At
 	if len(unserved) > 1 {
 		at = at[:1]
 	}
 	a.problems.Errorf(at, summary,
-		"There is no room in %s for %s (%s). It has %s: %s.%s Widen its ports, or free some first.",
+		"There is no room in %s for %s (%s). It has %s: %s. %s",
 		a.pool.label, problem.JoinQuoted(names), problem.Count(short, "port"),
 		problem.Count(a.pool.ports.Len(), "port"), strings.Join(counts, ", "), detail)
 }

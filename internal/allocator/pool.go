@@ -122,6 +122,9 @@ func (p *Pool) Ports() ports.Set { return p.ports }
 // Usable returns the numbers that the pool may give out.
 func (p *Pool) Usable() ports.Set { return p.ports.Minus(p.exclude) }
 
+// Pickable returns the numbers that the pool may give out unasked.
+func (p *Pool) Pickable() ports.Set { return p.Usable().Minus(p.static) }
+
 // RoleOf returns a number's role, or "" if it is outside the pool.
 func (p *Pool) RoleOf(number int) string {
 	for name, role := range p.roles {

@@ -72,15 +72,16 @@ func Bool(problems *problem.List, at problem.Path, text maybe.String) maybe.Bool
 }
 
 // Int reads a whole number between two bounds. Empty text is the lower one.
-func Int(problems *problem.List, at problem.Path, text maybe.String, lowest, highest int) maybe.Int {
+// An error ends with the hint.
+func Int(problems *problem.List, at problem.Path, text maybe.String, lowest, highest int, hint string) maybe.Int {
 	digits := strings.TrimSpace(text.Value)
 	if text.Unknown || digits == "" {
 		return maybe.Unless(text.Unknown, lowest)
 	}
 	number, err := strconv.Atoi(digits)
 	if err != nil || number < lowest || number > highest {
-		problems.Errorf(at, "Invalid number", "%s is %s. Give a whole number from %d to %d.",
-			at, problem.Quote(text.Value), lowest, highest)
+		problems.Errorf(at, "Invalid number", "%s is %s. Give a whole number from %d to %d.%s",
+			at, problem.Quote(text.Value), lowest, highest, hint)
 		return maybe.Unknown[int]()
 	}
 	return maybe.Known(number)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
@@ -34,6 +35,9 @@ func (t *txn) apply(p Proposal, contents Contents) (Applied, problem.List) {
 		return Applied{from.Token, from.Revision + 1}, nil
 	}
 
+	if p.Kind == Pool && len(t.records) == 0 {
+		assign(t, &t.foundBlank, true)
+	}
 	claim := &Claim{Owner: p.owner(), Token: rand.Text(), Revision: 1, Contents: contents}
 	live := from != nil && t.claims[from.Token] != nil
 	switch {
@@ -109,17 +113,16 @@ func (t *txn) delete(state State) problem.List {
 	t.retire(claim, deleted)
 
 	heir, why := claim.heir(), freed
-	remember(t, t.freed, heir, append(t.freed[heir], claim))
-	if heir.Name == "" {
-		heir = claim.Owner
-		remember(t, t.freed, heir, append(t.freed[heir], claim))
-	} else if claim.Mark.liveFor(markLifetime, t.now()) {
-		why = reserved
+	// The mark may be from a later plan than the one being applied, which kept the name.
+	for _, owner := range slices.Compact([]Owner{heir, claim.Owner}) {
+		remember(t, t.freed, owner, append(t.freed[owner], claim))
 	}
-	t.holdFreed(heir, claim.Holding, ports.Set{}, why)
-	if claim.Kind == Pool && !claim.Mark.liveFor(markLifetime, t.now()) {
+	if claim.Mark.liveFor(markLifetime, t.now()) {
+		why = reserved
+	} else if claim.Kind == Pool {
 		t.warnOfOrphans(&problems)
 	}
+	t.holdFreed(heir, claim.Holding, ports.Set{}, why)
 	return problems
 }
 

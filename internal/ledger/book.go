@@ -28,10 +28,11 @@ type book struct {
 	now     func() time.Time
 	records map[string][]byte
 
-	claims     map[string]*Claim
-	holds      map[Owner][]hold
-	retired    map[string]retirement
-	rebuilding bool
+	claims  map[string]*Claim
+	holds   map[Owner][]hold
+	retired map[string]retirement
+	// rebuild identifies the rebuild that is under way, if any.
+	rebuild string
 	// order is the highest order that any record has had.
 	order int
 
@@ -75,7 +76,7 @@ func (b *book) set(key string, value []byte) (err error) {
 	case retiredPrefix:
 		err = decode(value, func(r retirement) { b.setRetirement(id, r) })
 	case rebuildingKey + "/":
-		b.rebuilding = value != nil
+		err = decode(value, func(id string) { b.rebuild = id })
 	}
 	return err
 }
@@ -163,6 +164,8 @@ func (b *book) setRetirement(token string, r retirement) {
 	}
 	b.order = max(b.order, r.Order)
 }
+
+func (b *book) rebuilding() bool { return b.rebuild != "" }
 
 func (b *book) claimNamed(owner Owner) *Claim {
 	if claims := b.named[owner]; len(claims) > 0 {

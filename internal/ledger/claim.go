@@ -54,6 +54,8 @@ type Claim struct {
 	Revision int    `json:"revision"`
 	Contents
 	Mark *mark `json:"mark,omitempty"`
+	// SeenBy is the last rebuild to have found the claim in a state.
+	SeenBy string `json:"seen_by,omitempty"`
 }
 
 // State is what a workspace's state says of a resource.
@@ -81,6 +83,7 @@ const (
 )
 
 type retirement struct {
+	Owner
 	Ending ending `json:"ending"`
 	Order  int    `json:"order"`
 }
@@ -98,6 +101,15 @@ const (
 	takenOver
 )
 
+func (b *book) wasDeleted(owner Owner) bool {
+	for _, r := range b.retired {
+		if r.Owner == owner && r.Ending == deleted {
+			return true
+		}
+	}
+	return false
+}
+
 // compare returns the ledger's claim for a state, if it has one, and how they stand.
 func (t *txn) compare(state State) (*Claim, standing) {
 	claim := t.claims[state.Token]
@@ -111,7 +123,7 @@ func (t *txn) compare(state State) (*Claim, standing) {
 		return claim, outdated
 	case ending == replaced, ending == imported:
 		return nil, takenOver
-	case ending == deleted, state.Token == "" && !t.rebuilding && len(t.records) > 0:
+	case ending == deleted, state.Token == "" && t.wasDeleted(state.Owner):
 		return nil, gone
 	}
 	return claim, behind

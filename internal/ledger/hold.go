@@ -16,6 +16,9 @@ const (
 	holdLifetime = 7 * day
 	// holdRenewal is the age at which a plan renews its holds.
 	holdRenewal = day
+	// crowded is the count of unheld ports below which every plan renews its
+	// holds, so that an abandoned plan's are taken before its own.
+	crowded = 64
 	// reservationLifetime covers the time between a replacement's Delete and Create.
 	reservationLifetime = 15 * time.Minute
 )
@@ -119,6 +122,14 @@ func (b *book) hasPlanned(owner Owner) bool {
 	return slices.ContainsFunc(b.holds[owner], func(h hold) bool { return h.Reason.planned() })
 }
 
+// unheld counts the ports that can be picked without taking a hold.
+func (b *book) unheld(pool *allocator.Pool) int {
+	if pool == nil {
+		return 0
+	}
+	return pool.Pickable().Minus(b.claimed).Minus(b.held).Len()
+}
+
 func (t *txn) newHold(port string, block ports.Block, why reason) hold {
 	return hold{Port: port, Block: block, Reason: why, At: t.now().Unix(), Order: t.order + 1}
 }
@@ -135,7 +146,7 @@ func (t *txn) putHolds(owner Owner, holds []hold) {
 
 // holdForPlan holds a plan's new numbers, unless an earlier plan did. Holds
 // for the owner's other ports stay, since another saved plan may need them.
-func (t *txn) holdForPlan(owner Owner, fresh []allocator.Fresh) {
+func (t *txn) holdForPlan(owner Owner, fresh []allocator.Fresh, renew bool) {
 	wanted := make([]hold, len(fresh))
 	missing := make(map[slot]hold, len(fresh))
 	for i, f := range fresh {
@@ -154,7 +165,7 @@ func (t *txn) holdForPlan(owner Owner, fresh []allocator.Fresh) {
 		switch {
 		case !replaces || !h.Reason.planned():
 			holds = append(holds, h)
-		case h.Block == want.Block && h.Reason == want.Reason && h.age(t.now()) < holdRenewal && !t.overtaken(owner, h, anyReason):
+		case !renew && h.Block == want.Block && h.Reason == want.Reason && h.age(t.now()) < holdRenewal && !t.overtaken(owner, h, anyReason):
 			holds = append(holds, h)
 			delete(missing, h.slot())
 		default:

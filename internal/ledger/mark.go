@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -17,8 +18,9 @@ type Fingerprint map[string]string
 // mark says that a claim is about to be replaced. The apply that creates the
 // replacement has no token, so the mark is what entitles it to the numbers.
 type mark struct {
-	// Name is the replacement's, or empty if the plan did not know it.
-	Name        string      `json:"name,omitempty"`
+	// Name is the replacement's. If the plan did not know it, it is the
+	// claim's own, since a mark that admitted any name would admit strangers.
+	Name        string      `json:"name"`
 	Fingerprint Fingerprint `json:"fingerprint"`
 	At          int64       `json:"at"`
 	// Withdrawn says that the owner has since planned to keep its claim. The
@@ -40,7 +42,7 @@ func (c *Claim) heir() Owner {
 
 // admits reports whether a claim's mark was made for this very proposal.
 func (t *txn) admits(claim *Claim, p Proposal) bool {
-	if !claim.Mark.liveFor(markLifetime, t.now()) || claim.Mark.Name != "" && claim.Mark.Name != p.Name.Value {
+	if !claim.Mark.liveFor(markLifetime, t.now()) || claim.Mark.Name != p.Name.Value {
 		return false
 	}
 	fingerprint := p.Fingerprint()
@@ -57,17 +59,15 @@ func (t *txn) predecessor(p Proposal) *Claim {
 	if claim := t.claims[p.Replaces]; claim != nil || p.Name.Unknown {
 		return claim
 	}
-	owner, unnamed := p.owner(), Owner{Kind: p.Kind}
-	// A mark for a claim that this run has read is left from an abandoned plan.
-	markedElsewhere := func(claim *Claim) bool { return !t.read[claim.Token] && t.admits(claim, p) }
+	owner := p.owner()
 	for _, source := range []struct {
 		claims   []*Claim
 		entitled func(*Claim) bool
 	}{
 		{t.freed[owner], func(*Claim) bool { return true }},
 		{t.named[owner], func(claim *Claim) bool { return t.read[claim.Token] || t.admits(claim, p) }},
-		{t.markedFor[owner], markedElsewhere},
-		{slices.Concat(t.freed[unnamed], t.markedFor[unnamed]), func(claim *Claim) bool { return !t.hasPlanned(owner) && markedElsewhere(claim) }},
+		// A mark on a claim that this run has read is left from an abandoned plan.
+		{t.markedFor[owner], func(claim *Claim) bool { return !t.read[claim.Token] && t.admits(claim, p) }},
 	} {
 		for _, claim := range source.claims {
 			if earlier, used := t.uses[claim.Token]; (!used || earlier == use{by: owner, replacing: true}) && source.entitled(claim) {
@@ -89,11 +89,11 @@ func (t *txn) markForReplacement(claim *Claim, p Proposal) {
 	if claim.Token != p.Replaces && !t.read[claim.Token] || t.claims[claim.Token] == nil {
 		return
 	}
-	m := &mark{Name: p.Name.Value, Fingerprint: p.Fingerprint(), At: t.now().Unix()}
+	m := &mark{Name: cmp.Or(p.Name.Value, claim.Name), Fingerprint: p.Fingerprint(), At: t.now().Unix()}
 	if old := claim.Mark; !old.liveFor(markRenewal, t.now()) || old.Name != m.Name || !maps.Equal(old.Fingerprint, m.Fingerprint) {
 		t.setMark(claim, m)
 	}
-	if !p.Name.Unknown && p.owner() != claim.Owner {
+	if m.Name != claim.Name {
 		t.noteInheritance(p.owner(), claim.Holding)
 	}
 }

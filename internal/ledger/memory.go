@@ -30,6 +30,8 @@ type memory struct {
 	lost string
 	// relied says that this run has drawn a number or answered a data source.
 	relied bool
+	// foundBlank says that this run created the pool where no plan had held anything.
+	foundBlank bool
 	// warnedOfRebuild and tidied keep things to once a run.
 	warnedOfRebuild, tidied bool
 }

@@ -17,8 +17,14 @@ func (t *txn) enrol(problems *problem.List, p Proposal, from *Claim) {
 		}
 	}
 	// Terraform plans a replacement twice: as an update, then as a creation.
-	again := token != "" && token == p.Replaces
-	if _, used := t.uses[token]; used && !again && p.Prior != nil {
+	_, again := t.uses[p.Replaces]
+	switch earlier, used := t.uses[token]; {
+	case !used || p.Prior == nil:
+	case earlier.replacing && earlier.by != from.Owner:
+		problems.Errorf(nil, "Abandoned plan is in the way",
+			"An earlier plan replaced %s with %s, and this one has both. That replacement is now cancelled: plan again.", from.Owner, earlier.by)
+		return
+	default:
 		refuseTwice(problems, from.Owner)
 		return
 	}
@@ -65,6 +71,7 @@ func (t *txn) nameTaken(owner Owner) string {
 	return fmt.Sprintf(`%s, recorded for another resource or workspace. Choose another name, or:
 
   - If this resource's address changed, add a moved block.
+  - If this plan renames or removes the other one, apply that first.
   - If it is tainted, plan without -refresh=false.
   - If you are applying an earlier plan, plan again.
   - To take it over, from another workspace or an interrupted apply, import it:
@@ -88,7 +95,7 @@ func (t *txn) disowned(state State, standing standing) problem.List {
 	}
 	how := "imported by another resource or workspace"
 	if t.retired[state.Token].Ending == replaced {
-		how = "taken by a replacement"
+		how = "taken by a replacement (if that is in this state too, beside this deposed object, just apply)"
 	}
 	problems.Errorf(nil, "Claim was taken over",
 		"The claim of %s (%s) was %s, so this state no longer owns it. This resource cannot be changed, and destroying it frees nothing. "+

@@ -2,16 +2,10 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
-)
-
-const (
-	planAgainIfApplying     = "If you are applying an earlier plan, the pool has changed since: plan again."
-	planAgainIfInconsistent = "If Terraform reports an inconsistent final plan, that is the cause: plan again."
 )
 
 // Proposal is a resource as its configuration would have it.
@@ -117,10 +111,11 @@ func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) alloc
 	if maybe.Is(definition, nil) {
 		definition.Value = t.definition()
 	}
-	if p.Prior == nil && p.Name.Unknown {
-		p.Request = p.Request.OnlyFixed() // What the apply inherits depends on the name.
+	if p.Prior == nil && p.Name.Unknown && from != nil {
+		p.Request = p.Request.OnlyFixed() // The apply inherits only if the name turns out the same.
 	}
-	result, refusals := t.allocate(t.pool(definition.Value), owner, from, p.Request)
+	pool := t.pool(definition.Value)
+	result, refusals := t.allocate(pool, owner, from, p.Request)
 	if result.Undecided || len(result.Fresh) > 0 || p.Prior == nil && (from == nil || t.lost != "") {
 		if t.rely(problems); !problems.Failed() && maybe.Is(definition, nil) {
 			t.refuseMissingPool(problems)
@@ -135,55 +130,14 @@ func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) alloc
 	if problems.Add(refusals); problems.Failed() {
 		return result
 	}
-	t.holdForPlan(owner, result.Fresh)
+	t.warnOfOtherLedger(problems, result)
+	if len(result.Fresh) > 0 {
+		t.holdForPlan(owner, result.Fresh, t.unheld(pool) < crowded)
+	}
 	t.warnOfLostPicks(problems, p, from, result)
-	t.refuseDisplaced(problems, p.Request, result)
+	t.refuseDisplaced(problems, pool, p.Request, result)
 	if !p.Name.Unknown {
 		t.promise(owner, result.Fresh)
 	}
 	return result
-}
-
-// warnOfLostPicks explains the "inconsistent final plan" that Terraform is
-// about to report, if this is an apply. It cannot be an error, because this
-// may as well be a new plan.
-func (t *txn) warnOfLostPicks(problems *problem.List, p Proposal, from *Claim, result allocator.Result) {
-	owner, earlier := p.owner(), map[string]hold{}
-	for _, h := range t.holds[owner] {
-		if h.Reason.planned() {
-			earlier[h.Port] = h
-		}
-	}
-	var moves []string
-	for _, want := range p.Request.Wants {
-		start, h := result.Grants[want.Name].Start, earlier[want.Name]
-		was := h.Start
-		if was == start {
-			was = h.Was
-		}
-		kept := p.Prior != nil && from.Grants[want.Name].Start == start
-		if start != 0 && was != 0 && was != start && want.Number.Value == 0 && !kept {
-			moves = append(moves, fmt.Sprintf("%q gets %d, not %d", want.Name, start, was))
-		}
-	}
-	if len(moves) > 0 {
-		problems.Warnf(problem.Path{"ports"}, "Port differs from an earlier plan",
-			"Numbers that an earlier plan picked for %s no longer serve: %s. %s", owner, problem.Join(moves), planAgainIfInconsistent)
-	}
-}
-
-// refuseDisplaced fails a plan that needs a number which it has already shown
-// for another resource. The hold has changed hands, so the next plan succeeds.
-func (t *txn) refuseDisplaced(problems *problem.List, request allocator.Request, result allocator.Result) {
-	for _, f := range result.Fresh {
-		for number := range f.All() {
-			if !t.picked.Has(number) {
-				continue
-			}
-			problems.Errorf(request.PathOf(f.Name), "Port was just picked for another resource",
-				"%q needs port %d, which this plan had already picked for %s. The number is now held for %[1]q: "+
-					"plan again, and %[3]s gets another if the pool has one.", f.Name, number, t.promisedTo[number])
-			return
-		}
-	}
 }

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"cmp"
+	"crypto/rand"
 	"fmt"
+	"slices"
 
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
@@ -24,6 +27,7 @@ const (
 
 	repairSteps = `  1. In every workspace that uses the pool, in any order:
        PORTPLAN_REPAIR=rebuild terraform plan -refresh-only
+     Where that fails, as it may on a data source, run it again after the others.
   2. Then, in the workspace that has the pool itself:
        PORTPLAN_REPAIR=done terraform plan -refresh-only`
 )
@@ -34,14 +38,19 @@ func (t *txn) repair(problems *problem.List, state State) (*Claim, standing) {
 	switch {
 	case t.run.repair == Rebuild:
 		t.setRebuilding(true)
-		if standing == behind && state.Token != "" {
-			t.record(state.claim())
-			return t.compare(state)
+		if standing == behind {
+			claim = state.claim()
+			claim.Token = cmp.Or(claim.Token, rand.Text()) // An import has none, and its ports need a claim too.
+			t.record(claim)
 		}
+		if claim != nil && state.Token != "" {
+			t.confirm(claim)
+		}
+		return t.compare(state)
 	case t.run.repair == Done && standing == behind:
 		// This workspace missed the rebuild, so it is not over.
 		t.setRebuilding(true)
-	case t.run.repair == Done && state.Kind == Pool && state.Token != "" && claim != nil && t.rebuilding && t.lost == "":
+	case t.run.repair == Done && state.Kind == Pool && state.Token != "" && claim != nil && t.rebuilding() && t.lost == "":
 		t.setRebuilding(false)
 		problems.Warnf(nil, "Rebuild is done", "Pool %q has %s and gives new numbers again. Unset PORTPLAN_REPAIR.",
 			t.name, problem.Count(t.claimed.Len(), "claimed port"))
@@ -49,11 +58,27 @@ func (t *txn) repair(problems *problem.List, state State) (*Claim, standing) {
 	return claim, standing
 }
 
+// confirm notes that a state has a claim. Any other claim of its name that no
+// state has shown is left from a stale ledger, and would mislead data sources.
+// If a state does have it, that workspace's rebuild brings it back.
+func (t *txn) confirm(claim *Claim) {
+	for _, namesake := range slices.Clone(t.named[claim.Owner]) {
+		if namesake.Token != claim.Token && namesake.SeenBy != t.rebuild {
+			t.erase(namesake)
+		}
+	}
+	if claim.SeenBy != t.rebuild {
+		confirmed := *claim
+		confirmed.SeenBy = t.rebuild
+		t.putClaim(&confirmed)
+	}
+}
+
 func (t *txn) setRebuilding(on bool) {
 	switch {
-	case on == t.rebuilding:
+	case on == t.rebuilding():
 	case on:
-		t.put(rebuildingKey, true)
+		t.put(rebuildingKey, rand.Text())
 	default:
 		t.write(rebuildingKey, nil)
 	}
@@ -65,7 +90,7 @@ func (t *txn) rebuildUnderWay() string {
 }
 
 func (t *txn) warnOfRebuild(problems *problem.List) {
-	if t.rebuilding && !t.warnedOfRebuild && t.run.repair != Done {
+	if t.rebuilding() && !t.warnedOfRebuild && t.run.repair != Done {
 		assign(t, &t.warnedOfRebuild, true)
 		problems.Warnf(nil, "Pool is being rebuilt", "%s", t.rebuildUnderWay())
 	}
@@ -85,7 +110,7 @@ func (t *txn) noteBehind(problems *problem.List, state State) {
 
 %s
 
-If the ledger is somewhere else, point the store at it. If it is lost, or you are moving to another store, rebuild it from state:
+If the ledger is somewhere else, point the store at it. If it is lost or stale, or you are moving to another store, rebuild it from state into an empty one:
 
 %s`, state.Owner, state.ID(t.name), t.run.store, lacks, t.name, sharedStoreAdvice, repairSteps))
 
@@ -103,7 +128,7 @@ func refuseBehind(problems *problem.List, lost string) {
 
 // rely is called before anything that is right only if the ledger is whole.
 func (t *txn) rely(problems *problem.List) {
-	if t.relyOnRecords(problems); t.lost == "" && t.rebuilding {
+	if t.relyOnRecords(problems); t.lost == "" && t.rebuilding() {
 		problems.Errorf(nil, "Pool is being rebuilt", "%s", t.rebuildUnderWay())
 	}
 }

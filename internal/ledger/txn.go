@@ -86,8 +86,12 @@ func (t *txn) record(claim *Claim) {
 	t.write(detailPrefix+claim.Token, claim.Detail)
 }
 
-func (t *txn) retire(claim *Claim, why ending) {
+func (t *txn) erase(claim *Claim) {
 	t.write(claimPrefix+claim.Token, nil)
 	t.write(detailPrefix+claim.Token, nil)
-	t.put(retiredPrefix+claim.Token, retirement{Ending: why, Order: t.order + 1})
+}
+
+func (t *txn) retire(claim *Claim, why ending) {
+	t.erase(claim)
+	t.put(retiredPrefix+claim.Token, retirement{Owner: claim.Owner, Ending: why, Order: t.order + 1})
 }

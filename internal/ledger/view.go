@@ -27,6 +27,7 @@ func (r *Run) Import(ctx context.Context, pool string, owner Owner) (*Claim, pro
 func (r *Run) List(ctx context.Context, pool string, kind Kind, labels map[string]string) ([]*Claim, problem.List) {
 	return view(ctx, r, pool, func(t *txn, _ *problem.List) []*Claim {
 		claims := t.sortedClaims(func(claim *Claim) bool { return claim.Kind == kind && claim.carries(labels) })
+		claims = slices.CompactFunc(claims, func(x, y *Claim) bool { return x.Name == y.Name }) // As find chooses.
 		for i, claim := range claims {
 			claims[i] = t.withDetail(claim)
 		}

@@ -69,6 +69,8 @@ func (c *check) settlePath(problems *problem.List) {
 	case c.kind.Value == checkTCP && path != "":
 		problems.Errorf(c.at.Key("path"), "TCP check takes no path", `Remove path from %s, or set type = "http".`, c.at)
 	case c.path.Unknown, strings.HasPrefix(path, "/"):
+	case strings.Contains(path, "://"):
+		problems.Errorf(c.at.Key("path"), "Invalid path", `%s is a whole URL. Give only its path, such as "/healthz", and set type and port for the rest.`, problem.Quote(path))
 	case c.kind.Unknown:
 		c.path = maybe.Unknown[string]()
 	case c.kind.Value == checkHTTP, c.kind.Value == checkHTTPS:

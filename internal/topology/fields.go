@@ -53,11 +53,15 @@ func (f fields) text(key string) maybe.String {
 }
 
 func (f fields) port(key string) maybe.Int {
-	return input.Int(f.problems, f.at.Key(key), f.text(key), 0, ports.Max)
+	hint := " 0 is any free port, and a range is its first number and a size."
+	if key == "host_port" {
+		hint += ` "none" keeps the port private.`
+	}
+	return input.Int(f.problems, f.at.Key(key), f.text(key), 0, ports.Max, hint)
 }
 
 func (f fields) size() maybe.Int {
-	return input.Int(f.problems, f.at.Key("size"), f.text("size"), 1, ports.Max)
+	return input.Int(f.problems, f.at.Key("size"), f.text("size"), 1, ports.Max, "")
 }
 
 func (f fields) flag(key string) maybe.Bool {
