@@ -39,6 +39,7 @@ type Pool struct {
 	ports    ports.Set
 	static   ports.Set
 	exclude  ports.Set
+	pickable ports.Set
 	roles    map[string]role
 	strategy Strategy
 }
@@ -66,6 +67,7 @@ func NewPool(label string, definition Definition) (*Pool, problem.List) {
 		return nil, problems
 	}
 	pool.checkInside(&problems, problem.Path{"static"}, pool.static)
+	pool.pickable = pool.Usable().Minus(pool.static)
 	pool.addRoles(&problems, definition.Roles)
 	if problems.Failed() {
 		return nil, problems
@@ -123,7 +125,7 @@ func (p *Pool) Ports() ports.Set { return p.ports }
 func (p *Pool) Usable() ports.Set { return p.ports.Minus(p.exclude) }
 
 // Pickable returns the numbers that the pool may give out unasked.
-func (p *Pool) Pickable() ports.Set { return p.Usable().Minus(p.static) }
+func (p *Pool) Pickable() ports.Set { return p.pickable }
 
 // RoleOf returns a number's role, or "" if it is outside the pool.
 func (p *Pool) RoleOf(number int) string {

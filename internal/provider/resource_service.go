@@ -5,7 +5,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
-	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
@@ -29,9 +28,9 @@ func serviceSchema() schema.Schema {
 				ElementType:         entriesType,
 				MarkdownDescription: "Port name to `{ port, size, target, protocol }`. Omit it for one port per app port that a balancer can reach.",
 			},
-			"apps": schema.ListAttribute{
+			"apps": schema.ListNestedAttribute{
 				Optional:            true,
-				ElementType:         tfvalue.TypeOf[topology.AppSummary](),
+				NestedObject:        appSummaryObject(),
 				MarkdownDescription: "Whole `portplan_app` resources or data sources. With none and no selector, the service only reserves ports.",
 			},
 			"selector": schema.MapAttribute{
@@ -58,20 +57,19 @@ func serviceSchema() schema.Schema {
 				ElementType:         types.NumberType,
 				MarkdownDescription: "Port name to front port.",
 			},
-			"listeners": schema.MapAttribute{
-				Computed:    true,
-				ElementType: tfvalue.TypeOf[topology.Listener](),
-				MarkdownDescription: "Port name to all that a load balancer needs. `backends` is sorted by app. " +
-					"`target_port` is the backends' port where they all agree, and else null.",
+			"listeners": schema.MapNestedAttribute{
+				Computed:            true,
+				NestedObject:        listenerObject(),
+				MarkdownDescription: "Port name to all that a load balancer needs.",
 			},
 			"port_range": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The ports as one range, such as `\"10000-10002\"` or `\"80-80\"`. Null unless the service owns every number in it.",
 			},
-			"srv_records": schema.ListAttribute{
+			"srv_records": schema.ListNestedAttribute{
 				Computed:            true,
-				ElementType:         tfvalue.TypeOf[topology.SRVRecord](),
-				MarkdownDescription: "One record for each port and protocol, sorted by name. Port `http` of `shop/web` is `_http._tcp.web.shop`.",
+				NestedObject:        srvRecordObject(),
+				MarkdownDescription: "One record for each port and protocol, sorted by name.",
 			},
 		},
 	}
