@@ -23,7 +23,7 @@ func TestOlderCLIs(t *testing.T) {
 			store := testbed.StartStore(t, "sqlite")
 			known.run(t, testbed.CLI(program), store)
 			stable.run(t, testbed.CLI(program), store)
-			scenarios{"import": imports["generated configuration applies and plans clean"]}.run(t, testbed.CLI(program), store)
+			scenarios{"import": imports["an import may replace its old address in one apply"]}.run(t, testbed.CLI(program), store)
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
@@ -16,7 +17,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -42,8 +42,6 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 	var tenants []*testbed.Workspace
 	var runs sync.WaitGroup
 	seen := make([][]map[string]int, workspaces)
-	var imported atomic.Bool
-	noteImports := func(result testbed.Result) { imported.CompareAndSwap(false, result.Says("to import")) }
 	for n := range workspaces {
 		proxy := server.NewProxy(t)
 		tenant := newTenant(t, proxy.Route(env), n, services)
@@ -51,10 +49,16 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 		tenants = append(tenants, tenant)
 		runs.Go(func() {
 			random := rand.New(rand.NewPCG(seed, uint64(n)))
-			// The first kill falls among the plan's writes or the apply's, and the others later.
-			for _, writes := range []int{1 + random.IntN(20), 3 + random.IntN(5), 3 + random.IntN(5)} {
-				noteImports(killApply(t, tenant, proxy, testbed.RandomFaults(random.Uint64(), 8), writes))
-				seen[n] = append(seen[n], portsInLedger(t, env))
+			// Kills come later and later, until they have twice met claims in the ledger.
+			for writes, met := 1+random.IntN(5), 0; met < 2 && writes < 100; writes += 1 + random.IntN(5) {
+				killApply(t, tenant, proxy, testbed.RandomFaults(random.Uint64(), 8), writes)
+				claims := portsInLedger(t, env)
+				if seen[n] = append(seen[n], claims); !hasClaim(claims, fmt.Sprintf("tenant-%d/", n)) {
+					continue
+				}
+				if met++; met == 1 { // A remote backend would not have saved state yet.
+					os.Remove(filepath.Join(tenant.Dir, "terraform.tfstate"))
+				}
 			}
 			proxy.Inject(testbed.RandomFaults(random.Uint64(), 8))
 			result := tenant.Run("apply", "-auto-approve")
@@ -64,13 +68,9 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 			if !result.OK {
 				t.Errorf("the apply could not be resumed:\n%s", result.Output)
 			}
-			noteImports(result)
 		})
 	}
 	runs.Wait()
-	if !imported.Load() {
-		t.Error("no kill left a claim out of state")
-	}
 
 	expectPoolFilled(t, env, workspaces*services, tenants...)
 	final := portsInLedger(t, env)
@@ -84,9 +84,13 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 	}
 }
 
+func hasClaim(claims map[string]int, prefix string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(claims)), func(name string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 // killApply runs an apply through faults, and kills the CLI and the provider
 // as they make their nth write, which still reaches the store.
-func killApply(t *testing.T, w *testbed.Workspace, proxy *testbed.Proxy, faults testbed.Faults, writes int) testbed.Result {
+func killApply(t *testing.T, w *testbed.Workspace, proxy *testbed.Proxy, faults testbed.Faults, writes int) {
 	due := make(chan struct{})
 	proxy.Inject(func(isWrite bool) testbed.Fault {
 		if isWrite {
@@ -97,14 +101,13 @@ func killApply(t *testing.T, w *testbed.Workspace, proxy *testbed.Proxy, faults 
 		}
 		return faults(isWrite)
 	})
-	result := signalRun(t, w, due, syscall.SIGKILL, "apply", "-auto-approve", "-parallelism=3")
+	signalRun(t, w, due, syscall.SIGKILL, "apply", "-auto-approve", "-parallelism=3")
 
 	// The CLI rewrites local state in place, so a kill can leave half of it.
 	path := filepath.Join(w.Dir, "terraform.tfstate")
 	if state, err := os.ReadFile(path); err == nil && !json.Valid(state) {
 		os.Remove(path)
 	}
-	return result
 }
 
 // signalRun runs a command, and signals all its processes once that is due.
