@@ -74,7 +74,7 @@ var contests = []contest{
 	{
 		name: "10,000 names in one table", peerName: "persistent_counter", size: 10_000,
 		ours: table, peer: manyNames + "\nresource \"persistent_counter\" \"many\" { keys = local.names }",
-		floor: manyNames + "\nresource \"terraform_data\" \"many\" { input = { for i, name in local.names : name => i } }",
+		floor: manyNames + "\nresource \"terraform_data\" \"many\" {\n triggers_replace = local.names\n input = { for i, name in local.names : name => i }\n}",
 	},
 	{
 		name: "1,000 services of 1 port", peerName: "random_integer", size: 1000,
