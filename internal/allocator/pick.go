@@ -168,8 +168,8 @@ func (a *allocation) refuseFull(unserved []pick, vacant vacancies) {
 
 	summary, detail := "Pool is full", "Widen its ports, or free some first."
 	if longest := vacant.longestRun(); longest > 0 {
-		summary, detail = "No room for the block", fmt.Sprintf("The longest free run within one role has %s. Widen its ports, "+
-			"or pin the block where only this plan's ports are in the way.", problem.Count(longest, "port"))
+		summary, detail = "No room for the block", fmt.Sprintf("The longest free run within one role has %s. Widen its ports. "+
+			"If this plan's other ports are what breaks the runs up, pin the block to a number.", problem.Count(longest, "port"))
 	}
 	at := unserved[0].At
 	if len(unserved) > 1 {

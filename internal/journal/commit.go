@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,18 +22,6 @@ type proposal struct {
 	head head
 	// repeated is set when the head was sent more than once.
 	repeated bool
-}
-
-// Commit writes changes atomically, provided that nobody has committed since
-// this Journal's last Sync or Commit. If somebody has, nothing lands and the
-// error matches store.ErrConflict. After any other error the changes may have
-// landed, or may yet land; a later Sync then returns them as news.
-func (j *Journal) Commit(ctx context.Context, changes Changes) error {
-	p, err := j.propose(ctx, changes)
-	if errors.Is(err, store.ErrConflict) {
-		_, err = j.settle(ctx, p)
-	}
-	return j.failed("writing", err)
 }
 
 // propose tries to swap the head. After store.ErrConflict, call settle.

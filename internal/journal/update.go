@@ -11,8 +11,8 @@ import (
 
 // Update commits what prepare returns, and is done when that is empty. It
 // first calls prepare(nil). Each time another writer gets in first, it calls
-// prepare again with what has changed, which is then never nil. Errors are as
-// for Commit.
+// prepare again with what has changed, which is then never nil. After an error
+// the changes may have landed, or may yet land; a later Sync returns them as news.
 func (j *Journal) Update(ctx context.Context, prepare func(news Changes) Changes) error {
 	return j.failed("writing", j.update(ctx, prepare))
 }

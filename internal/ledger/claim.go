@@ -29,6 +29,14 @@ func (o Owner) String() string {
 	return fmt.Sprintf("%s %q", o.Kind, o.Name)
 }
 
+// in describes the owner along with its pool.
+func (o Owner) in(pool string) string {
+	if o.Kind == Pool {
+		return o.String()
+	}
+	return fmt.Sprintf("%s of pool %q", o, pool)
+}
+
 // ID returns the owner's import ID.
 func (o Owner) ID(pool string) string {
 	if o.Kind == Pool {

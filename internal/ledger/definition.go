@@ -36,9 +36,10 @@ func (t *txn) checkShrink(problems *problem.List, definition *allocator.Definiti
 func (t *txn) refuseMissingPool(problems *problem.List) {
 	problems.Errorf(problem.Path{"pool"}, "Pool not found", `The ledger in %s has no pool %q. Letter case matters.
 
-  - If this configuration creates the pool, refer to that resource, as in pool = portplan_pool.<name>.name, so that it comes first, and give both the same provider alias.
-  - If another workspace creates it, apply that one first, and give both the same store.
-  - If you are applying an earlier plan, use the store that it was made with, or plan again.
+  - If this configuration creates it, refer to that resource so that it comes
+    first, as in pool = portplan_pool.<name>.name, under one provider alias.
+  - If another workspace creates it, apply that first, with the same store.
+  - If you are applying an earlier plan, use that plan's store, or plan again.
 
 %s
 

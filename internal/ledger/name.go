@@ -98,8 +98,8 @@ func (t *txn) disowned(state State, standing standing) problem.List {
 		how = "taken by a replacement (if that is in this state too, beside this deposed object, just apply)"
 	}
 	problems.Errorf(nil, "Claim was taken over",
-		"The claim of %s (%s) was %s, so this state no longer owns it. This resource cannot be changed, and destroying it frees nothing. "+
+		"The claim of %s was %s, so this state no longer owns it. This resource cannot be changed, and destroying it frees nothing. "+
 			"Remove it from this configuration, or remove it from state and import it to take the claim back.",
-		state.Owner, state.ID(state.Pool), how)
+		state.in(t.name), how)
 	return problems
 }

@@ -52,6 +52,6 @@ func (t *txn) warnOfClash(problems *problem.List, claim *Claim) {
 	}
 	if len(t.named[claim.Owner]) > 1 {
 		problems.Warnf(nil, "Name has two owners",
-			"Two states have %s (%s), so a rebuild recorded both. Rename or destroy one of them.", claim.Owner, claim.ID(t.name))
+			"Two states have %s, so a rebuild recorded both. Rename or destroy one of them.", claim.in(t.name))
 	}
 }

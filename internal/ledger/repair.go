@@ -27,7 +27,7 @@ const (
 
 	repairSteps = `  1. In every workspace that uses the pool, in any order:
        PORTPLAN_REPAIR=rebuild terraform plan -refresh-only
-     Where that fails, as it may on a data source, run it again after the others.
+     If that fails on a data source, run it again after the others.
   2. Then, in the workspace that has the pool itself:
        PORTPLAN_REPAIR=done terraform plan -refresh-only`
 )
@@ -106,13 +106,13 @@ func (t *txn) noteBehind(problems *problem.List, state State) {
 	if t.claims[state.Token] != nil {
 		lacks = "has only an earlier revision of it"
 	}
-	assign(t, &t.lost, fmt.Sprintf(`State has %s (%s), but the ledger in %s %s. Every port in state is kept, but pool %q gives no new numbers and answers no data source: it could give a port out twice.
+	assign(t, &t.lost, fmt.Sprintf(`State has %s, but the ledger in %s %s. Every port in state is kept, but pool %q gives no new numbers and answers no data source: it could give a port out twice.
 
 %s
 
 If the ledger is somewhere else, point the store at it. If it is lost or stale, or you are moving to another store, rebuild it from state into an empty one:
 
-%s`, state.Owner, state.ID(t.name), t.run.store, lacks, t.name, sharedStoreAdvice, repairSteps))
+%s`, state.in(t.name), t.run.store, lacks, t.name, sharedStoreAdvice, repairSteps))
 
 	t.run.lost.Store(new(t.lost))
 	if (t.relied || t.run.poolUnknown.Load()) && t.run.repair == NoRepair {

@@ -52,18 +52,7 @@ func StartStore(t testing.TB, name string) *Store {
 // EachStore runs a test on each of the four stores, in parallel.
 func EachStore(t *testing.T, test func(t *testing.T, s *Store)) {
 	t.Helper()
-	eachOf(t, StoreNames, test)
-}
-
-// EachSharedStore runs a test on each store that has a server, in parallel.
-func EachSharedStore(t *testing.T, test func(t *testing.T, s *Store)) {
-	t.Helper()
-	eachOf(t, StoreNames[1:], test)
-}
-
-func eachOf(t *testing.T, names []string, test func(t *testing.T, s *Store)) {
-	t.Helper()
-	for _, name := range names {
+	for _, name := range StoreNames {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, StartStore(t, name))

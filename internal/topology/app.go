@@ -40,12 +40,12 @@ func ParseApp(config AppConfig) (*App, problem.List) {
 		ports:        map[string]appPort{},
 		namesUnknown: config.Ports.Unknown,
 	}
-	for entry := range eachEntry(&problems, "ports", config.Ports, AppPortKeys) {
+	for entry := range eachEntry(&problems, "ports", config.Ports, appPortKeys) {
 		app.ports[entry.name] = parseAppPort(entry, app.network)
 		app.namesUnknown = app.namesUnknown || entry.values.Unknown // It may turn out null.
 	}
 	declared := maybe.Unless(app.namesUnknown, config.Ports.Value)
-	for entry := range eachEntry(&problems, "checks", config.Checks, CheckKeys) {
+	for entry := range eachEntry(&problems, "checks", config.Checks, checkKeys) {
 		app.checks = append(app.checks, parseCheck(entry, declared))
 	}
 	if problems.Failed() {

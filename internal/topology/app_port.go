@@ -10,8 +10,8 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// AppPortKeys are the keys of an entry in an app's ports.
-var AppPortKeys = []string{"container_port", "host_port", "size", "protocol", "bind", "sidecar"}
+// appPortKeys are the keys of an entry in an app's ports.
+var appPortKeys = []string{"container_port", "host_port", "size", "protocol", "bind", "sidecar"}
 
 // exposure says whether a port takes a host port.
 type exposure int

@@ -10,8 +10,8 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// CheckKeys are the keys of an entry in an app's checks.
-var CheckKeys = []string{"port", "type", "path", "expose"}
+// checkKeys are the keys of an entry in an app's checks.
+var checkKeys = []string{"port", "type", "path", "expose"}
 
 const (
 	checkHTTP  = "http"

@@ -8,8 +8,8 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// ServicePortKeys are the keys of an entry in a service's ports.
-var ServicePortKeys = []string{"port", "size", "target", "protocol"}
+// servicePortKeys are the keys of an entry in a service's ports.
+var servicePortKeys = []string{"port", "size", "target", "protocol"}
 
 // The kinds of session affinity.
 const (
@@ -84,7 +84,7 @@ func ParseService(config ServiceConfig) (*Service, problem.List) {
 		}
 	}
 	service := &Service{config: config, namesUnknown: entries.Unknown}
-	for entry := range eachEntry(&problems, "ports", entries, ServicePortKeys) {
+	for entry := range eachEntry(&problems, "ports", entries, servicePortKeys) {
 		service.ports = append(service.ports, parseServicePort(entry))
 		service.namesUnknown = service.namesUnknown || entry.values.Unknown
 	}

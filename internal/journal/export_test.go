@@ -1,0 +1,17 @@
+package journal
+
+import (
+	"context"
+	"errors"
+
+	"github.com/portplan/terraform-provider-portplan/internal/store"
+)
+
+// Commit is one try of Update, so that tests can see a conflict.
+func (j *Journal) Commit(ctx context.Context, changes Changes) error {
+	p, err := j.propose(ctx, changes)
+	if errors.Is(err, store.ErrConflict) {
+		_, err = j.settle(ctx, p)
+	}
+	return j.failed("writing", err)
+}
