@@ -27,6 +27,9 @@ signs:
     args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
 
 release:
+  github:
+    owner: portplan
+    name: terraform-provider-portplan
   extra_files: *manifest
 
 snapshot:

@@ -42,11 +42,14 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 	var tenants []*testbed.Workspace
 	var runs sync.WaitGroup
 	seen := make([][]map[string]int, workspaces)
+	var proxies []*testbed.Proxy
 	for n := range workspaces {
-		proxy := server.NewProxy(t)
-		tenant := newTenant(t, proxy.Route(env), n, services)
-		tenant.Write("resume.tf", resumeKilledApply)
-		tenants = append(tenants, tenant)
+		proxies = append(proxies, server.NewProxy(t))
+		tenants = append(tenants, newTenant(t, proxies[n].Route(env), n, services))
+		tenants[n].Write("resume.tf", resumeKilledApply)
+	}
+	for n, tenant := range tenants {
+		proxy := proxies[n]
 		runs.Go(func() {
 			random := rand.New(rand.NewPCG(seed, uint64(n)))
 			// Kills come later and later, until they have twice met claims in the ledger.
