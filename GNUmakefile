@@ -9,6 +9,8 @@ export CGO_ENABLED = 0
 export CHECKPOINT_DISABLE = 1
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE = true
+# A shared cache replays findings from other checkouts, without their nolint comments.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/.build/lint
 
 with_tools = PATH="$(CURDIR)/.tools/bin:$$PATH"
 platform   = $(shell go env GOOS)_$(shell go env GOARCH)
