@@ -35,8 +35,7 @@ func (a *allocation) grantSettled(settled []settlement) {
 	var uses [ports.AllProtocols + 1]ports.Set
 	for i, s := range settled {
 		if s.block.Last() > ports.Max {
-			a.problems.Errorf(s.At, "Block past the last port",
-				"%s would end at %d, and ports stop at %d. Lower its size or its number.", s.place(), s.block.Last(), ports.Max)
+			RefuseOverrun(&a.problems, s.At, s.place(), s.block)
 			continue
 		}
 		for protocol := range s.Protocols.Each() {
@@ -56,6 +55,12 @@ func (a *allocation) grantSettled(settled []settlement) {
 		a.checkAgainstPool(wanting)
 		a.checkAgainstNeighbours(wanting)
 	}
+}
+
+// RefuseOverrun reports that the block of a named port ends past the last port.
+func RefuseOverrun(problems *problem.List, at problem.Path, port string, block ports.Block) {
+	problems.Errorf(at, "Block past the last port",
+		"%s would end at %d, and ports stop at %d. Lower its size or its number.", port, block.Last(), ports.Max)
 }
 
 func (a *allocation) refuseTwice(second settlement, earlier []settlement) {

@@ -76,9 +76,7 @@ func (t *txn) recheck(p Proposal, from *Claim, contents Contents, standing stand
 	}
 	result, refusals := t.allocate(t.pool(t.definition()), p.owner(), from, p.Request.Pinned(contents.Holding))
 	if from == nil || len(result.Fresh) > 0 {
-		if t.rely(&problems); !problems.Failed() && t.definition() == nil {
-			t.refuseMissingPool(&problems)
-		}
+		t.rely(&problems, t.definition() != nil)
 	}
 	return append(problems, refusals...)
 }

@@ -10,7 +10,7 @@ import (
 func (t *txn) planDefinition(problems *problem.List, p Proposal, from *Claim) {
 	// A rebuild does not stand in the way, or a pool whose own state is lost
 	// could never end one.
-	if p.Prior == nil && (from == nil || t.lost != "") {
+	if t.createsOnTrust(p, from) {
 		t.relyOnRecords(problems)
 	}
 	t.checkShrink(problems, p.Definition.Value, from)

@@ -106,6 +106,12 @@ func (t *txn) origin(p Proposal) (*Claim, standing) {
 	return claim, standing
 }
 
+// createsOnTrust reports whether a proposal makes a claim that is safe only if
+// the ledger is whole: a new one, or a replacement in a pool that is behind.
+func (t *txn) createsOnTrust(p Proposal, from *Claim) bool {
+	return p.Prior == nil && (from == nil || t.lost != "")
+}
+
 func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) allocator.Result {
 	owner, definition := p.owner(), t.planned
 	if maybe.Is(definition, nil) {
@@ -116,11 +122,8 @@ func (t *txn) planNumbers(problems *problem.List, p Proposal, from *Claim) alloc
 	}
 	pool := t.pool(definition.Value)
 	result, refusals := t.allocate(pool, owner, from, p.Request)
-	if result.Undecided || len(result.Fresh) > 0 || p.Prior == nil && (from == nil || t.lost != "") {
-		if t.rely(problems); !problems.Failed() && maybe.Is(definition, nil) {
-			t.refuseMissingPool(problems)
-		}
-		if problems.Failed() {
+	if result.Undecided || len(result.Fresh) > 0 || t.createsOnTrust(p, from) {
+		if t.rely(problems, !maybe.Is(definition, nil)); problems.Failed() {
 			return result
 		}
 	}

@@ -126,10 +126,14 @@ func refuseBehind(problems *problem.List, lost string) {
 	problems.Errorf(nil, "Ledger is missing or behind", "%s", lost)
 }
 
-// rely is called before anything that is right only if the ledger is whole.
-func (t *txn) rely(problems *problem.List) {
+// rely is called before anything that is right only if the ledger is whole,
+// and has the pool.
+func (t *txn) rely(problems *problem.List, poolExists bool) {
 	if t.relyOnRecords(problems); t.lost == "" && t.rebuilding() {
 		problems.Errorf(nil, "Pool is being rebuilt", "%s", t.rebuildUnderWay())
+	}
+	if !problems.Failed() && !poolExists {
+		t.refuseMissingPool(problems)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/portplan/terraform-provider-portplan/internal/labels"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
@@ -23,10 +24,10 @@ func (r *Run) Import(ctx context.Context, pool string, owner Owner) (*Claim, pro
 	})
 }
 
-// List returns the applied claims of a kind that carry all the labels, by name.
-func (r *Run) List(ctx context.Context, pool string, kind Kind, labels map[string]string) ([]*Claim, problem.List) {
+// List returns the applied claims of a kind that a selector keeps, by name.
+func (r *Run) List(ctx context.Context, pool string, kind Kind, selector map[string]string) ([]*Claim, problem.List) {
 	return view(ctx, r, pool, func(t *txn, _ *problem.List) []*Claim {
-		claims := t.sortedClaims(func(claim *Claim) bool { return claim.Kind == kind && claim.carries(labels) })
+		claims := t.sortedClaims(func(claim *Claim) bool { return claim.Kind == kind && labels.Match(selector, claim.Labels) })
 		claims = slices.CompactFunc(claims, func(x, y *Claim) bool { return x.Name == y.Name }) // As find chooses.
 		for i, claim := range claims {
 			claims[i] = t.withDetail(claim)
@@ -82,9 +83,7 @@ func (r *Run) Usage(ctx context.Context, pool string) (Usage, problem.List) {
 // the resources that depend on the data source.
 func view[T any](ctx context.Context, r *Run, pool string, look func(*txn, *problem.List) T) (T, problem.List) {
 	return transact(ctx, r, pool, func(t *txn) (answer T, problems problem.List) {
-		if t.rely(&problems); !problems.Failed() && len(t.claims) == 0 {
-			t.refuseMissingPool(&problems)
-		}
+		t.rely(&problems, len(t.claims) > 0)
 		if r.repair != NoRepair {
 			answer = look(t, &problems)
 			return answer, problems[:min(len(problems), 1)].Softened()
@@ -112,15 +111,6 @@ func (t *txn) find(problems *problem.List, owner Owner) *Claim {
 		"Pool %q has no applied %s.%s Apply its workspace first; within one workspace, use the resource's own attributes.",
 		t.name, owner, problem.Suggest(owner.Name, names))
 	return nil
-}
-
-func (c *Claim) carries(labels map[string]string) bool {
-	for key, want := range labels {
-		if got, present := c.Labels[key]; !present || got != want {
-			return false
-		}
-	}
-	return true
 }
 
 func (b *book) sortedClaims(keep func(*Claim) bool) []*Claim {

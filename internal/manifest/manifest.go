@@ -6,6 +6,8 @@
 // and how writing proceeds.
 package manifest
 
+import "github.com/portplan/terraform-provider-portplan/internal/topology"
+
 // Manifest is what a text says about ports. No map or list in it is nil.
 type Manifest struct {
 	Apps     map[string]App     `json:"apps"`
@@ -42,13 +44,13 @@ type Service struct {
 type Settings map[string]string
 
 // Network is how an app is attached to its host.
-type Network string
+type Network = topology.Network
 
 // The kinds of network.
 const (
-	Bridge    Network = "bridge"
-	Host      Network = "host"
-	Container Network = "container"
+	Bridge    = topology.Bridge
+	Host      = topology.Host
+	Container = topology.Container
 )
 
 // Numbers maps the name of an app or a service, then of a port, to a number.

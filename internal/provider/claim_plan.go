@@ -37,7 +37,8 @@ func (r *claimResource) Plan(ctx context.Context, config, prior tftypes.Value, p
 		return direct.Plan{State: config}, r.run.PlanDelete(ctx, *r.state(prior))
 	}
 	plan := r.withDefaults(config)
-	if !prior.IsNull() && was.Pool != r.header(plan).Pool {
+	h := r.header(plan)
+	if !prior.IsNull() && was.Pool != h.Pool {
 		return direct.Plan{State: plan, Replace: problem.Path{r.poolArgument()}, Private: lineage{was.Pool.Value, was.Token.Value}.private()}, nil
 	}
 
@@ -53,7 +54,7 @@ func (r *claimResource) Plan(ctx context.Context, config, prior tftypes.Value, p
 	problems.Add(more)
 
 	plan = tfvalue.With(plan, outputs, was.receipt)
-	if unclaimed := was.Token.Value == ""; !r.header(plan).poolless() && (unclaimed || !tfvalue.Same(plan, prior)) {
+	if unclaimed := was.Token.Value == ""; !h.poolless() && (unclaimed || !tfvalue.Same(plan, prior)) {
 		// The revision is left unknown because an update of unknown values may turn out to change nothing.
 		plan = tfvalue.With(plan, receipt{maybe.Unless(unclaimed, was.Token.Value), maybe.Unknown[int]()})
 		problems.Add(planned.IfChanged)

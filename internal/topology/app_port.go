@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
@@ -126,8 +127,7 @@ func (p *appPort) shareHostNumber(problems *problem.List, networkUnknown bool) {
 
 func (p appPort) checkShape(problems *problem.List) {
 	if block := (ports.Block{Start: p.container.Value, Size: p.size.Value}); block.Last() > ports.Max {
-		problems.Errorf(p.at.Key("size"), "Block past the last port",
-			"%s would end at %d, and ports stop at %d. Lower its size or its number.", p.at, block.Last(), ports.Max)
+		allocator.RefuseOverrun(problems, p.at.Key("size"), p.at.String(), block)
 	}
 	if p.sidecar.Value && (p.size.Value > 1 || p.protocols.Value&^ports.TCP != 0) {
 		problems.Errorf(p.at.Key("sidecar"), "Sidecar cannot carry this port",

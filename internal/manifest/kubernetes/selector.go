@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/agext/levenshtein"
+
+	"github.com/portplan/terraform-provider-portplan/internal/labels"
 )
 
 const (
@@ -66,7 +68,7 @@ func (ws *workloads) selected(namespace string, selector map[string]string) []*w
 		}
 	}
 	ws.selections += len(fewest)
-	return slices.DeleteFunc(slices.Clone(fewest), func(w *workload) bool { return !w.carries(selector) })
+	return slices.DeleteFunc(slices.Clone(fewest), func(w *workload) bool { return !labels.Match(selector, w.Labels) })
 }
 
 // nearest returns the workload that a Service's selector was most likely meant for.
@@ -108,13 +110,4 @@ func likeness(a, b string) float64 {
 		return 2
 	}
 	return levenshtein.Similarity(a[:min(len(a), longestLabel)], b[:min(len(b), longestLabel)], nil)
-}
-
-func (w *workload) carries(selector map[string]string) bool {
-	for key, value := range selector {
-		if carried, present := w.Labels[key]; !present || carried != value {
-			return false
-		}
-	}
-	return true
 }

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/portplan/terraform-provider-portplan/internal/labels"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/document"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/source"
@@ -64,7 +65,7 @@ func (s *service) selectFrom(workloads *workloads, name, namespace string) {
 	nearest := workloads.nearest(name, namespace, s.Selector)
 	s.Apps = []*manifest.AppDraft{nearest.AppDraft}
 	s.draft.Notef(at, "the selector of %s matches no workload in its namespace; the nearest is %s", name, nearest.Name)
-	if nearest.carries(s.Selector) { // The namespace is all that it lacks.
+	if labels.Match(s.Selector, nearest.Labels) { // The namespace is all that it lacks.
 		s.Selector[corev1.LabelMetadataName] = namespace
 	}
 }
