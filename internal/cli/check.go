@@ -75,24 +75,6 @@ func (p *program) check(ctx context.Context, c *connection, pool string, files, 
 	return err
 }
 
-func (p *program) readSightings(files []string) ([]inuse.Sighting, error) {
-	var all []inuse.Sighting
-	for _, file := range files {
-		text, err := p.readFile(file)
-		if err != nil {
-			return nil, failuref("Cannot read what is in use", "Check --against: %v.", err)
-		}
-		done := p.err.progress("Reading %s", fileText(file))
-		sightings, err := inuse.Read(text)
-		done()
-		if err != nil {
-			return nil, failuref("Cannot read what is in use", "For --against, %s %v", fileText(file), err)
-		}
-		all = append(all, sightings...)
-	}
-	return all, nil
-}
-
 // lostBackends reads the other pools only if this one lacks some backend's app.
 func lostBackends(ctx context.Context, c *connection, s *ledger.Snapshot) ([]topology.Loss, error) {
 	dependencies, err := topology.DependenciesIn(s)

@@ -88,9 +88,8 @@ not run.`,
 	root.PersistentFlags().StringVar(&p.location, "store", "", "the ledger's `location` (default $PORTPLAN_STORE, or ./portplan.db)")
 
 	root.AddGroup(&cobra.Group{ID: "look", Title: "Commands that only read:"}, &cobra.Group{ID: "change", Title: "Commands that change the ledger:"})
-	for _, command := range []*cobra.Command{p.poolsCommand(), p.statusCommand(), p.whoCommand(), p.logCommand(), p.checkCommand(), p.reportCommand()} {
+	for _, command := range p.readingCommands() {
 		command.GroupID = "look"
-		command.Flags().BoolVar(&p.json, "json", false, "print JSON")
 		root.AddCommand(command)
 	}
 	for _, command := range []*cobra.Command{p.releaseCommand(), p.rebuildCommand(), p.reopenCommand()} {

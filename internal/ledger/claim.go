@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 )
 
 // Kind is a kind of resource.
@@ -56,8 +57,9 @@ func (o Owner) ID(pool string) string {
 // Contents is what a claim records about its resource.
 type Contents struct {
 	allocator.Holding
-	// Definition is set for a pool.
+	// Definition is set for a pool, and so is Policy if it has rules for those who share it.
 	Definition *allocator.Definition `json:"definition,omitempty"`
+	Policy     *policy.Definition    `json:"policy,omitempty"`
 	Labels     map[string]string     `json:"labels,omitempty"`
 	// Detail is the resource's attributes, under version Schema of its schema.
 	// It has a record of its own, which plans never need to decode.
@@ -77,6 +79,8 @@ type Claim struct {
 	Contents
 	// Workspace is where the claim was last applied from, or "" if that is unknown.
 	Workspace string `json:"workspace,omitempty"`
+	// AlsoIn lists the other workspace names under which a run has had the claim's token since.
+	AlsoIn []string `json:"also_in,omitempty"`
 	// Created is in Unix seconds, or 0 if it is unknown. Gained has the same for
 	// each port that came later, by its first number.
 	Created int64         `json:"created,omitempty"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/journal"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
@@ -27,6 +28,8 @@ type Snapshot struct {
 	// Pool is nil if the pool has no definition, and so is the Definition that it was made from.
 	Pool       *allocator.Pool
 	Definition *allocator.Definition
+	// Policy is nil if the pool sets no rules for those who share it.
+	Policy *policy.Definition
 	// Claims is sorted by kind and name. It has the pool's own, and every Detail.
 	Claims []*Claim
 	// Allocations and Holds are sorted by port.
@@ -90,6 +93,7 @@ func (t *txn) snapshot() *Snapshot {
 	s.Allocations = t.allocations(s.Claims)
 	if s.Pool != nil {
 		s.Definition = t.definition().Definition
+		s.Policy = t.definition().Policy
 		s.Clashes = slices.Collect(t.clashes(s.Pool.UniquePer()))
 	}
 	return s

@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
-	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -116,10 +115,6 @@ func (p *portplanProvider) ListResources(context.Context) []func() list.ListReso
 
 func (p *portplanProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return factories[datasource.DataSource](p.dataSources)
-}
-
-func (p *portplanProvider) Functions(context.Context) []func() function.Function {
-	return factories[function.Function](append(manifestFunctions(), expandPorts{}, formatPorts{}))
 }
 
 // factories returns each value from a function, as the framework asks. None of
