@@ -108,7 +108,7 @@ func (j *Journal) findOutcome(ctx context.Context, p proposal) (head, error) {
 		// The next commit may build on this one only if nothing has happened
 		// since, not even a restore. Otherwise the old version makes it conflict.
 		p.head.version = j.seen.version
-		if latest.Commit == p.head.Commit && latest.restored == "" {
+		if latest.Commit == p.head.Commit && latest.restored.Evidence == "" {
 			p.head.version = latest.version
 		}
 		j.accept(ctx, p)

@@ -39,7 +39,7 @@ type head struct {
 	tail    Changes
 	version store.Version
 	// restored is the store's evidence that this head was written elsewhere.
-	restored string
+	restored store.Loss
 }
 
 func (h head) encode() ([]byte, error) {

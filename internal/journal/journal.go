@@ -19,6 +19,8 @@ type Journal struct {
 	folder folder
 	// seen is what the caller knows of the pool.
 	seen head
+	// server answered the last read of the head.
+	server store.Server
 	// lastCommit is the ID of this writer's last commit.
 	lastCommit string
 	// streak counts commits since this writer last looked for one that waits.
@@ -41,13 +43,21 @@ func (j *Journal) Sync(ctx context.Context) (Changes, error) {
 	return news, j.failed("reading", err)
 }
 
-// Restored is "" unless the store's own evidence says that the head last read
-// was not written where it now lives. It is then a clause that tells users
-// why. Any commit clears it, so one that follows must also record the fact.
-func (j *Journal) Restored() string { return j.seen.restored }
+// Restored returns any evidence from the store that the head last read was not
+// written where it now lives. Any commit clears it, so one that follows must
+// also record the fact.
+func (j *Journal) Restored() store.Loss { return j.seen.restored }
+
+// Cluster identifies the PostgreSQL cluster that answered the last load. It is
+// "" for other stores.
+func (j *Journal) Cluster() string { return j.server.Cluster }
+
+// Standby reports whether the last load was answered by a PostgreSQL standby.
+func (j *Journal) Standby() bool { return j.server.Standby }
 
 func (j *Journal) readHead(ctx context.Context) (head, error) {
 	value, version, err := j.folder.get(ctx, headName)
+	j.server = store.ServerOf(j.folder.store)
 	if errors.Is(err, store.ErrNotFound) {
 		return head{}, nil
 	}
@@ -120,8 +130,8 @@ func (j *Journal) failed(doing string, err error) error {
 // fields describes a head for the log.
 func (j *Journal) fields(h head) map[string]any {
 	fields := map[string]any{"store": j.folder.store.String(), "pool": j.pool, "commit": h.Commit}
-	if h.restored != "" {
-		fields["restored"] = h.restored
+	if h.restored.Evidence != "" {
+		fields["restored"] = h.restored.Evidence
 	}
 	return fields
 }

@@ -19,10 +19,12 @@ func load(t *testing.T, env []string) *Journal {
 	return j
 }
 
+const failover = "PostgreSQL has moved from timeline 1 to 2"
+
 func expectRestored(t *testing.T, j *Journal, want string) {
 	t.Helper()
-	if got := j.Restored(); (got == "") != (want == "") || !strings.Contains(got, want) {
-		t.Errorf("Restored() = %q, want %q", got, want)
+	if got := j.Restored(); (got.Evidence == "") != (want == "") || !strings.Contains(got.Evidence, want) || got.Failover != (want == failover) {
+		t.Errorf("Restored() = %+v, want %q", got, want)
 	}
 }
 
@@ -31,7 +33,7 @@ func expectRestored(t *testing.T, j *Journal, want string) {
 func commitAfterRestore(t *testing.T, j *Journal) (news Changes, restored string) {
 	t.Helper()
 	err := j.Update(t.Context(), func(latest Changes) Batch {
-		news, restored = latest, j.Restored()
+		news, restored = latest, j.Restored().Evidence
 		return Batch{Changes: Changes{"closed": {1}}}
 	})
 	if err != nil || news == nil {
@@ -51,11 +53,11 @@ func testBackupAndRestore(t *testing.T, server *testbed.Store) {
 
 	backup.Restore(t)
 	reader := load(t, slices.Concat(env, server.Reader))
-	if noticed := reader.Restored() != ""; noticed != server.NoticesRestore {
-		t.Errorf("Restored() = %q", reader.Restored())
+	if noticed := reader.Restored().Evidence != ""; noticed != server.NoticesRestore {
+		t.Errorf("Restored() = %q", reader.Restored().Evidence)
 	}
 	news, restored := commitAfterRestore(t, running)
-	if !equal(apply(services(0, 200), news), services(0, 100)) || restored != reader.Restored() {
+	if !equal(apply(services(0, 200), news), services(0, 100)) || restored != reader.Restored().Evidence {
 		t.Errorf("the running writer got news of %d records, and the evidence %q", len(news), restored)
 	}
 	expectRestored(t, load(t, env), "")
@@ -74,6 +76,7 @@ func TestPostgresEvidence(t *testing.T) {
 		set(t, load(t, env), service(0))
 	}
 	laggingRun, idleRun, losslessRun := load(t, lagging), load(t, idle), load(t, withOption(lossless, "failover=lossless"))
+	cluster := idleRun.Cluster()
 
 	server.Administer(t, idle, "VACUUM FULL", "REINDEX TABLE portplan.entries")
 	server.Restart(t)
@@ -93,23 +96,31 @@ func TestPostgresEvidence(t *testing.T) {
 	})
 	set(t, doubtfulRun, service(1))
 
-	const failover = "PostgreSQL has moved from timeline 1 to 2"
 	standby := server.NewReplica(t).StartStandby(t, idle)
 	for _, env := range [][]string{idle, slices.Concat(lagging, server.Reader), standby} {
 		expectRestored(t, load(t, env), failover)
 	}
 	storetest.ExpectReadOnly(t, load(t, standby).Commit(t.Context(), service(2)), "use the primary")
 
-	for run, lost := range map[*Journal]int{laggingRun: 1, idleRun: 0, doubtfulRun: 0} {
+	for run, lost := range map[*Journal]int{laggingRun: 1, idleRun: 0, losslessRun: 0, doubtfulRun: 0} {
 		if news, restored := commitAfterRestore(t, run); len(news) != lost || !strings.Contains(restored, failover) {
 			t.Errorf("got the news %q and the evidence %q, want %d lost", news, restored, lost)
 		}
 	}
 	expectRestored(t, load(t, idle), "")
 
-	if _, restored := commitAfterRestore(t, losslessRun); restored != "" {
-		t.Errorf("a lossless failover gave the evidence %q", restored)
+	// Even a pool, or a table, that has not reached the standby tells who answered.
+	if cluster == "" {
+		t.Error("a load did not tell the cluster")
 	}
+	unwritten := Open(storetest.Open(t, standby), "unwritten")
+	mustSync(t, unwritten)
+	for j, isStandby := range map[*Journal]bool{load(t, idle): false, load(t, server.NewLedger(t)): false, load(t, standby): true, unwritten: true} {
+		if j.Cluster() != cluster || j.Standby() != isStandby {
+			t.Errorf("got cluster %q and standby %t, want %q and %t", j.Cluster(), j.Standby(), cluster, isStandby)
+		}
+	}
+
 	server.BackUp(t, lossless).Restore(t)
 	expectRestored(t, load(t, withOption(lossless, "failover=lossless")), "dump and restore")
 }

@@ -39,11 +39,11 @@ type failedOver struct {
 	written *bool
 }
 
-func (f failedOver) Restored(store.Version) string {
+func (f failedOver) Restored(store.Version) store.Loss {
 	if *f.written {
-		return ""
+		return store.Loss{}
 	}
-	return "the database has failed over"
+	return store.Loss{Evidence: "the database has failed over"}
 }
 
 func (f failedOver) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {

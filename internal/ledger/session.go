@@ -201,7 +201,11 @@ func (s *session) write(ctx context.Context, calls []*call) error {
 
 // runOn takes in what others have committed, and runs the calls' rules afresh.
 func (s *session) runOn(news journal.Changes, calls []*call) error {
-	if err := s.txn.load(news, s.journal.Restored()); err != nil {
+	loss := s.journal.Restored()
+	if loss.Failover && store.FailoverOf(s.txn.run.store) == store.FailoverLossless {
+		loss = store.Loss{}
+	}
+	if err := s.txn.load(news, loss.Evidence); err != nil {
 		return err
 	}
 	s.loaded = true

@@ -6,6 +6,9 @@ import (
 	"fmt"
 )
 
+// Schemes lists, for messages, how the addresses of shared stores start.
+const Schemes = "postgres://, consul://, s3://, azblob:// or gs://"
+
 // RebuildAdvice is the way out of any damage to a stored ledger.
 const RebuildAdvice = "set the store to an empty one, and fill it from each workspace's state with `portplan rebuild`, " +
 	"as the guide docs/guides/recovery.md explains"

@@ -56,9 +56,8 @@ type Store interface {
 	List(ctx context.Context, prefix string) ([]string, error)
 
 	// Restored takes a version that Get returned, and sends no request. It
-	// returns "" unless there is evidence that the value was not written where
-	// it was found, and then a clause that tells users what the evidence is.
-	Restored(version Version) string
+	// returns any evidence that the value was not written where it was found.
+	Restored(version Version) Loss
 
 	// Close releases connections.
 	Close() error

@@ -36,8 +36,8 @@ func TestRestores(t *testing.T) {
 	}
 	expectEvidence := func(t *testing.T, s store.Store, want bool) {
 		t.Helper()
-		if _, version, err := s.Get(t.Context(), "key"); err != nil || (s.Restored(version) != "") != want {
-			t.Errorf("got %q, %v", s.Restored(version), err)
+		if _, version, err := s.Get(t.Context(), "key"); err != nil || (s.Restored(version).Evidence != "") != want {
+			t.Errorf("got %q, %v", s.Restored(version).Evidence, err)
 		}
 	}
 

@@ -54,9 +54,9 @@ func decodeVersion(encoded store.Version) (v version, err error) {
 }
 
 // Restored implements store.Store.
-func (s *Store) Restored(encoded store.Version) string {
+func (s *Store) Restored(encoded store.Version) store.Loss {
 	if v, err := decodeVersion(encoded); err == nil && v.rewritten {
-		return "another program has written the ledger's keys in Consul, as consul kv import does"
+		return store.Loss{Evidence: "another program has written the ledger's keys in Consul, as consul kv import does"}
 	}
-	return ""
+	return store.Loss{}
 }

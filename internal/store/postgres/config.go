@@ -74,14 +74,15 @@ func hasStraySecret(config *pgx.ConnConfig) bool {
 }
 
 // takeFailoverOption removes the one option that is portplan's own, which the
-// server would refuse, and reports whether it was set.
-func takeFailoverOption(config *pgx.ConnConfig) (lossless bool, err error) {
+// server would refuse, and returns its value.
+func takeFailoverOption(config *pgx.ConnConfig) (store.Failover, error) {
 	value, set := config.RuntimeParams["failover"]
-	if set && !strings.EqualFold(value, "lossless") {
-		return false, errors.New("the only value of the PostgreSQL URL's failover option is lossless; correct it, or leave it out")
+	failover := store.Failover(strings.ToLower(value))
+	if set && failover != store.FailoverLossless && failover != store.FailoverLossy {
+		return "", errors.New("the PostgreSQL URL's failover option must be lossless or lossy; correct it, or leave it out")
 	}
 	delete(config.RuntimeParams, "failover")
-	return set, nil
+	return failover, nil
 }
 
 func describe(config *pgx.ConnConfig) string {

@@ -36,25 +36,30 @@ func parsePlace(text string) (p place, ok bool) {
 }
 
 // Restored implements store.Store.
-func (s *Store) Restored(version store.Version) string {
+func (s *Store) Restored(version store.Version) store.Loss {
 	_, places, _ := strings.Cut(string(version), "@")
 	first, second, _ := strings.Cut(places, " ")
 	written, recorded := parsePlace(first) // Release 0.1.0 recorded none.
 	present, known := parsePlace(second)
 	switch {
 	case !recorded || !known:
-		return ""
+		return store.Loss{}
 	case differ(written.cluster, present.cluster):
-		return "the ledger was written in another PostgreSQL cluster, as it is after a dump and restore or pg_upgrade"
+		return store.Loss{Evidence: "the ledger was written in another PostgreSQL cluster, as it is after a dump and restore or pg_upgrade"}
 	case differ(written.database, present.database), differ(written.table, present.table):
-		return "PostgreSQL's table portplan.entries has been made anew, as it is in a dump and restore"
-	case s.lossless:
-		return ""
+		return store.Loss{Evidence: "PostgreSQL's table portplan.entries has been made anew, as it is in a dump and restore"}
 	case written.timeline != 0 && written.timeline < present.timeline: // A standby may report an earlier one for a while.
-		return fmt.Sprintf("PostgreSQL has moved from timeline %d to %d, as it does in a failover or a point-in-time recovery",
+		evidence := fmt.Sprintf("PostgreSQL has moved from timeline %d to %d, as it does in a failover or a point-in-time recovery",
 			written.timeline, present.timeline)
+		return store.Loss{Evidence: evidence, Failover: true}
 	}
-	return ""
+	return store.Loss{}
 }
+
+// Failover implements store.Clustered.
+func (s *Store) Failover() store.Failover { return s.failover }
+
+// Server implements store.Clustered.
+func (s *Store) Server() store.Server { return *s.server.Load() }
 
 func differ[Number int64 | uint32](a, b Number) bool { return a != 0 && b != 0 && a != b }

@@ -18,10 +18,11 @@ import (
 type Store struct {
 	pool     *pgxpool.Pool
 	location string
-	// lossless is set when the address promises that a failover loses no commit.
-	lossless bool
+	failover store.Failover
 	// place is the SQL that stands for {place} in statements.
-	place atomic.Pointer[string]
+	place atomic.Pointer[placeSQL]
+	// server is the one that answered the last Get.
+	server atomic.Pointer[store.Server]
 }
 
 // Open returns the store at a postgres:// URL, which the PG* variables
@@ -31,7 +32,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	lossless, err := takeFailoverOption(config.ConnConfig)
+	failover, err := takeFailoverOption(config.ConnConfig)
 	if err != nil {
 		return nil, err
 	}
@@ -39,20 +40,29 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("preparing connections to PostgreSQL: %w", err)
 	}
-	s := &Store{pool: pool, location: describe(config.ConnConfig), lossless: lossless}
-	s.place.Store(placeSQL(clusterSQL, timelineSQL, databaseSQL))
+	s := &Store{pool: pool, location: describe(config.ConnConfig), failover: failover}
+	s.place.Store(&fullPlace)
+	s.server.Store(&store.Server{})
 	return s, nil
 }
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
 	var value []byte
-	var version string
-	err := s.queryRow(ctx, selectEntry, []any{key}, &value, &version)
-	if errors.Is(err, pgx.ErrNoRows) || hasCode(err, undefinedTable) {
+	var version *store.Version
+	var server store.Server
+	err := s.queryRow(ctx, selectEntry, []any{key}, &value, &version, &server.Cluster, &server.Standby)
+	if hasCode(err, undefinedTable) {
+		err = s.queryRow(ctx, selectServer, nil, &server.Cluster, &server.Standby)
+	}
+	if err != nil {
+		return nil, "", explain(err)
+	}
+	s.server.Store(&server)
+	if version == nil {
 		return nil, "", store.ErrNotFound
 	}
-	return value, store.Version(version), explain(err)
+	return value, *version, nil
 }
 
 // Put implements store.Store.

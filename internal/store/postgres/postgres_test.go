@@ -42,7 +42,7 @@ func (d database) expectEvidence(want string, env ...string) store.Version {
 	s := d.open(env...)
 	_, version, err := s.Get(d.t.Context(), "pool/head")
 	d.must(err)
-	if got := s.Restored(version); (got == "") != (want == "") || !strings.Contains(got, want) {
+	if got := s.Restored(version).Evidence; (got == "") != (want == "") || !strings.Contains(got, want) {
 		d.t.Errorf("the evidence is %q, want %q", got, want)
 	}
 	return version

@@ -10,8 +10,11 @@ import (
 // The table is always named with its schema. Through search_path, two roles
 // could find different ledgers, and a role without access would find none.
 const (
-	selectEntry = `SELECT value, version || ' ' || {place} FROM portplan.entries WHERE key = $1`
-	insertEntry = `INSERT INTO portplan.entries VALUES ($1, $2 || '@' || {place}, $3)
+	// The join gives a row, which describes the server, for a missing key too.
+	selectEntry = `SELECT value, version || ' ' || {place}, server.*
+		FROM (` + selectServer + `) AS server LEFT JOIN portplan.entries ON key = $1`
+	selectServer = `SELECT {cluster}::text, pg_is_in_recovery()`
+	insertEntry  = `INSERT INTO portplan.entries VALUES ($1, $2 || '@' || {place}, $3)
 		ON CONFLICT DO NOTHING RETURNING version || ' ' || {place}`
 	updateEntry = `UPDATE portplan.entries SET version = $2 || '@' || {place}, value = $3
 		WHERE key = $1 AND version || ' ' || {place} = $4 RETURNING version || ' ' || {place}`
@@ -25,15 +28,21 @@ const (
 	END $$`
 )
 
-// placeSQL returns what stands for {place}, given expressions for its first three numbers.
-func placeSQL(numbers ...string) *string {
-	return new(`concat_ws('/', ` + strings.Join(numbers, ", ") + `, ` + tableSQL + `)`)
+// placeSQL holds the expressions for a place's cluster, timeline and database.
+type placeSQL [3]string
+
+var fullPlace = placeSQL{clusterSQL, timelineSQL, databaseSQL}
+
+// fill replaces {place} and {cluster} in a statement.
+func (p placeSQL) fill(statement string) string {
+	place := `concat_ws('/', ` + strings.Join(p[:], ", ") + `, ` + tableSQL + `)`
+	return strings.NewReplacer("{place}", place, "{cluster}", p[0]).Replace(statement)
 }
 
 // queryRow runs a statement that mentions {place}, and scans its one row.
 func (s *Store) queryRow(ctx context.Context, statement string, args []any, into ...any) error {
-	run := func(place *string) error {
-		return s.pool.QueryRow(ctx, strings.ReplaceAll(statement, "{place}", *place), args...).Scan(into...)
+	run := func(place *placeSQL) error {
+		return s.pool.QueryRow(ctx, place.fill(statement), args...).Scan(into...)
 	}
 	tried := s.place.Load()
 	err := run(tried)
@@ -53,8 +62,8 @@ func (s *Store) queryRow(ctx context.Context, statement string, args []any, into
 
 // findAllowedPlace leaves out what the server will not tell this role. Amazon
 // Aurora, for one, has no WAL files to name.
-func (s *Store) findAllowedPlace(ctx context.Context) (*string, error) {
-	numbers := []string{clusterSQL, timelineSQL, databaseSQL}
+func (s *Store) findAllowedPlace(ctx context.Context) (*placeSQL, error) {
+	numbers := fullPlace
 	for n, number := range numbers {
 		_, err := s.pool.Exec(ctx, "SELECT "+number)
 		if hasCode(err, withheld...) {
@@ -64,5 +73,5 @@ func (s *Store) findAllowedPlace(ctx context.Context) (*string, error) {
 			return nil, err
 		}
 	}
-	return placeSQL(numbers...), nil
+	return &numbers, nil
 }

@@ -224,7 +224,7 @@ func TestEvidenceOfARestore(t *testing.T) {
 		expectSwaps(t, s)
 		maps.Copy(b.objects["/bucket/key"].header, test.change)
 		_, version, err := s.Get(t.Context(), "key")
-		if got := s.Restored(version); err != nil || (got == "") != (test.want == "") || !strings.Contains(got, test.want) {
+		if got := s.Restored(version).Evidence; err != nil || (got == "") != (test.want == "") || !strings.Contains(got, test.want) {
 			t.Errorf("%s gave %q, %v", name, got, err)
 		}
 		if _, err := s.Put(t.Context(), "key", []byte("closed"), version); err != nil {

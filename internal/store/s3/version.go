@@ -37,7 +37,7 @@ func etagOf(version store.Version) string {
 }
 
 // Restored implements store.Store.
-func (s *Store) Restored(version store.Version) string {
+func (s *Store) Restored(version store.Version) store.Loss {
 	_, evidence, _ := strings.Cut(string(version), "\n")
-	return evidence
+	return store.Loss{Evidence: evidence}
 }

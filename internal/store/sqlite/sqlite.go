@@ -115,7 +115,7 @@ func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
 
 // Restored implements store.Store. A file has no evidence to give: copying
 // it, or keeping it in a cache between runs, is normal use.
-func (s *Store) Restored(store.Version) string { return "" }
+func (s *Store) Restored(store.Version) store.Loss { return store.Loss{} }
 
 // Close implements store.Store.
 func (s *Store) Close() error { return s.db.Close() }
