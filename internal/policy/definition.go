@@ -1,4 +1,8 @@
-// Package policy has the rules that a pool sets for those who share it.
+// Package policy has the rules that a pool sets for those who share it: teams with
+// their names, roles and quotas, the protocols, and the required labels. It is pure.
+//
+// Every rule refuses only what is new, so a tighter rule takes nothing away.
+// Policy.Outside lists what an owner has kept that way.
 package policy
 
 // Definition is a pool's rules as its owner wrote them. Ledgers store it.
@@ -19,4 +23,9 @@ type Team struct {
 	// MaxPorts and MaxPortsPerWorkspace are nil for no quota.
 	MaxPorts             *int `json:"max_ports,omitempty"`
 	MaxPortsPerWorkspace *int `json:"max_ports_per_workspace,omitempty"`
+}
+
+// Empty reports whether the definition sets no rule.
+func (d Definition) Empty() bool {
+	return len(d.Protocols) == 0 && len(d.RequiredLabels) == 0 && len(d.Teams) == 0
 }
