@@ -51,10 +51,11 @@ type portplanProvider struct {
 func NewServer(version string) tfprotov6.ProviderServer {
 	c := &connection{}
 	pool, app, service := newPoolResource(c), newAppResource(c), newServiceResource(c)
+	table := newTableResource()
 	p := &portplanProvider{
 		version:    version,
 		connection: c,
-		resources:  []managedResource{pool, app, service, newTableResource()},
+		resources:  []managedResource{pool, app, service, table},
 		lists:      []list.ListResource{pool, app, service},
 		dataSources: []dataSource{
 			newPoolDataSource(pool),
@@ -66,6 +67,7 @@ func NewServer(version string) tfprotov6.ProviderServer {
 		Framework:   providerserver.NewProtocol6(p)().(direct.Framework),
 		Resources:   map[string]direct.Resource{},
 		DataSources: map[string]direct.DataSource{},
+		Defer:       func(typeName string) bool { return c.run == nil && typeName != table.TypeName() },
 	}
 	for _, r := range p.resources {
 		server.Resources[r.TypeName()] = r

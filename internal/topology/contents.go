@@ -42,28 +42,6 @@ func Contents(kind ledger.Kind, attributes []byte) (ledger.Contents, error) {
 
 // In the types below a pointer is a value that may be null, which counts as absent.
 
-type appliedPool struct {
-	allocator.Definition
-	Ports     *string            `json:"ports"`
-	Roles     map[string]*string `json:"roles"`
-	UniquePer []*string          `json:"unique_per"`
-}
-
-func (p *appliedPool) contents() (ledger.Contents, error) {
-	if p.Ports == nil {
-		return ledger.Contents{}, errors.New("ports is missing")
-	}
-	definition := p.Definition
-	definition.Ports, definition.Roles = *p.Ports, withoutNulls(p.Roles)
-	for _, item := range p.UniquePer {
-		if item != nil {
-			definition.UniquePer = append(definition.UniquePer, *item)
-		}
-	}
-	_, problems := allocator.NewPool("the pool", definition)
-	return ledger.Contents{Definition: &definition}, firstError(problems)
-}
-
 // appliedOwner is what apps and services share.
 type appliedOwner struct {
 	Labels map[string]*string           `json:"labels"`

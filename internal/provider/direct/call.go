@@ -1,8 +1,6 @@
 package direct
 
 import (
-	"slices"
-
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -12,16 +10,11 @@ import (
 
 // call converts the values of one call from Terraform, and gathers its diagnostics.
 type call struct {
-	schema        *Schema
-	problems      problem.List
-	fromFramework []*tfprotov6.Diagnostic
+	schema   *Schema
+	problems problem.List
 }
 
-func (c *call) failed() bool {
-	return c.problems.Failed() || slices.ContainsFunc(c.fromFramework, func(d *tfprotov6.Diagnostic) bool {
-		return d.Severity == tfprotov6.DiagnosticSeverityError
-	})
-}
+func (c *call) failed() bool { return c.problems.Failed() }
 
 func (c *call) checkConversion(err error) {
 	if err != nil {
@@ -66,7 +59,7 @@ func (c *call) encodeOrEcho(value, sent tftypes.Value, sentWire *tfprotov6.Dynam
 
 // diagnostics must be called last, since encoding can fail.
 func (c *call) diagnostics() []*tfprotov6.Diagnostic {
-	diagnostics := c.fromFramework
+	var diagnostics []*tfprotov6.Diagnostic
 	for _, p := range c.problems.Abridged() {
 		diagnostic := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: p.Summary, Detail: p.Detail, Attribute: attributePath(p.Path)}
 		if p.Warning {

@@ -17,12 +17,9 @@ type DataSource interface {
 
 // ValidateDataResourceConfig implements tfprotov6.DataSourceServer. It checks
 // only what the schema declares, since the rest needs the ledger.
-func (s Server) ValidateDataResourceConfig(ctx context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+func (s Server) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
 	c := call{schema: s.DataSources[req.TypeName].DirectSchema()}
 	c.checkNumbers(c.decode(req.Config))
-	if !c.failed() && c.schema.frameworkValidates {
-		return s.Framework.ValidateDataResourceConfig(ctx, req)
-	}
 	return &tfprotov6.ValidateDataResourceConfigResponse{Diagnostics: c.diagnostics()}, nil
 }
 
@@ -30,6 +27,9 @@ func (s Server) ValidateDataResourceConfig(ctx context.Context, req *tfprotov6.V
 func (s Server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
 	source := s.DataSources[req.TypeName]
 	c := call{schema: source.DirectSchema()}
+	if deferred := s.deferral(req.TypeName, req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed); deferred != nil {
+		return &tfprotov6.ReadDataSourceResponse{State: c.unknown(), Deferred: deferred}, nil
+	}
 	value := c.decode(req.Config)
 	if !c.failed() {
 		value, c.problems = source.Look(ctx, value)

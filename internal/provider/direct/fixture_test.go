@@ -12,8 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -126,19 +124,6 @@ func serve(r *thing, d source) direct.Server {
 		Framework:   providerserver.NewProtocol6(testProvider{r, d})().(direct.Framework),
 		Resources:   map[string]direct.Resource{typeName: r},
 		DataSources: map[string]direct.DataSource{typeName: d},
-	}
-}
-
-// refuseEmpty is a validator.
-type refuseEmpty struct{}
-
-func (refuseEmpty) Description(context.Context) string { return "" }
-
-func (refuseEmpty) MarkdownDescription(context.Context) string { return "" }
-
-func (refuseEmpty) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if req.ConfigValue.Equal(types.StringValue("")) {
-		resp.Diagnostics.AddAttributeError(req.Path, "Empty", "")
 	}
 }
 

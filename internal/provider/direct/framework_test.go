@@ -1,7 +1,6 @@
 package direct_test
 
 import (
-	"fmt"
 	"maps"
 	"math/big"
 	"slices"
@@ -12,20 +11,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/dynamicdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/float32default"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/float64default"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int32default"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/listdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/mapdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/numberdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/setdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/setplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -46,37 +38,17 @@ func nested(member schema.Attribute) schema.Attribute {
 var features = func() attributes {
 	x := types.StringValue("x")
 	objectType := map[string]attr.Type{"a": types.StringType}
-	validated := schema.StringAttribute{Optional: true, Validators: []validator.String{refuseEmpty{}}}
-	replacing := schema.StringAttribute{Optional: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
 	defaulted := schema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString("x")}
 	return attributes{
-		"set":         schema.SetAttribute{Optional: true, ElementType: types.StringType},
-		"number":      schema.NumberAttribute{Optional: true},
-		"int64_map":   schema.MapAttribute{Optional: true, ElementType: types.Int64Type},
-		"int64_set":   schema.SetAttribute{Optional: true, ElementType: types.Int64Type},
-		"int32_list":  schema.ListAttribute{Optional: true, ElementType: types.Int32Type},
-		"deprecation": schema.BoolAttribute{Optional: true, DeprecationMessage: "Gone."},
-
-		"validator":        validated,
-		"nested_validator": nested(validated),
-		"nested_int64":     nested(schema.Int64Attribute{Optional: true}),
-
-		"requires_replace":        replacing,
-		"nested_requires_replace": nested(replacing),
-		"set_requires_replace": schema.SetAttribute{
-			Optional: true, ElementType: types.BoolType, PlanModifiers: []planmodifier.Set{setplanmodifier.RequiresReplace()},
-		},
-		"use_state_for_unknown": schema.StringAttribute{
-			Optional: true, Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()},
-		},
+		"set":          schema.SetAttribute{Optional: true, ElementType: types.StringType},
+		"number":       schema.NumberAttribute{Optional: true},
+		"int64_map":    schema.MapAttribute{Optional: true, ElementType: types.Int64Type},
+		"int64_set":    schema.SetAttribute{Optional: true, ElementType: types.Int64Type},
+		"nested_int64": nested(schema.Int64Attribute{Optional: true}),
 
 		"string_default":  defaulted,
-		"nested_default":  nested(defaulted),
 		"bool_default":    schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(true)},
-		"int32_default":   schema.Int32Attribute{Optional: true, Computed: true, Default: int32default.StaticInt32(1)},
 		"int64_default":   schema.Int64Attribute{Optional: true, Computed: true, Default: int64default.StaticInt64(2)},
-		"float32_default": schema.Float32Attribute{Optional: true, Computed: true, Default: float32default.StaticFloat32(0.5)},
-		"float64_default": schema.Float64Attribute{Optional: true, Computed: true, Default: float64default.StaticFloat64(0.1)},
 		"number_default":  schema.NumberAttribute{Optional: true, Computed: true, Default: numberdefault.StaticBigFloat(big.NewFloat(1.5))},
 		"dynamic_default": schema.DynamicAttribute{Optional: true, Computed: true, Default: dynamicdefault.StaticValue(types.DynamicValue(x))},
 		"list_default": schema.ListAttribute{
@@ -168,8 +140,8 @@ func TestPlanAgreesWithTheFramework(t *testing.T) {
 		want := ask(t, server.Framework.PlanResourceChange, req)
 		req.PriorPrivate = []byte("not the framework's")
 		got := ask(t, server.PlanResourceChange, req)
-		if said(got.Diagnostics) != said(want.Diagnostics) || fmt.Sprint(got.RequiresReplace) != fmt.Sprint(want.RequiresReplace) {
-			t.Fatalf("got %v %s\nand the framework %v %s", got.RequiresReplace, said(got.Diagnostics), want.RequiresReplace, said(want.Diagnostics))
+		if said(got.Diagnostics) != said(want.Diagnostics) {
+			t.Fatalf("got %s\nand the framework %s", said(got.Diagnostics), said(want.Diagnostics))
 		}
 		if len(want.Diagnostics) == 0 {
 			expectEqual(t, r, got.PlannedState, want.PlannedState)

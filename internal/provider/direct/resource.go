@@ -14,9 +14,9 @@ import (
 type Resource interface {
 	DirectSchema() *Schema
 	Validate(config tftypes.Value) problem.List
-	// Plan gets the configuration as the schema's defaults and plan modifiers
-	// leave it, or null for a destroy. In the second plan of a replacement,
-	// prior has a null Value and the Private of the first.
+	// Plan gets the configuration with the schema's defaults filled in, or null
+	// for a destroy. In the second plan of a replacement, prior has a null Value
+	// and the Private of the first.
 	Plan(ctx context.Context, config tftypes.Value, prior Object) (Plan, problem.List)
 	// Apply gets the Private of the plan, for a delete too. If it fails, state
 	// keeps the prior value, with that Private.
@@ -36,6 +36,13 @@ type Identified interface {
 	Identity(state tftypes.Value) tftypes.Value
 }
 
+// Observer is a Resource that is shown each of its states as Terraform loads
+// it. That happens in plans and applies, under -refresh=false too, and for
+// tainted and deposed objects. Observe may be called concurrently.
+type Observer interface {
+	Observe(state tftypes.Value)
+}
+
 // Plan is a planned change.
 type Plan struct {
 	State   tftypes.Value
@@ -44,18 +51,11 @@ type Plan struct {
 
 // ValidateResourceConfig implements tfprotov6.ResourceServer. Terraform also
 // calls it before each plan, with all that is known by then.
-func (s Server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+func (s Server) ValidateResourceConfig(_ context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	config := c.decode(req.Config)
 	c.checkNumbers(config)
-	if !c.failed() && c.schema.frameworkValidates {
-		resp, err := s.Framework.ValidateResourceConfig(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		c.fromFramework = resp.Diagnostics
-	}
 	if !c.failed() {
 		c.problems = r.Validate(config).Errors() // The plan would repeat any warning.
 	}
@@ -64,12 +64,16 @@ func (s Server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Valid
 
 // UpgradeResourceState implements tfprotov6.ResourceServer.
 func (s Server) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	c := call{schema: s.Resources[req.TypeName].DirectSchema()}
+	r := s.Resources[req.TypeName]
+	c := call{schema: r.DirectSchema()}
 	state, err := c.schema.FromStored(req.RawState.JSON, req.Version)
 	if err != nil {
 		c.problems.Errorf(nil, "State cannot be read", "The state of this %s cannot be read: %v. If it was edited by hand, restore it.", req.TypeName, err)
 	}
 	upgraded := c.encode(state)
+	if observer, observes := r.(Observer); observes && !c.failed() {
+		observer.Observe(state)
+	}
 	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: upgraded, Diagnostics: c.diagnostics()}, nil
 }
 
@@ -83,6 +87,7 @@ func (s Server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceReq
 		state, c.problems = r.Refresh(ctx, Object{current, req.Private})
 	}
 	resp := &tfprotov6.ReadResourceResponse{Private: state.Private}
+	resp.Deferred = s.deferral(req.TypeName, req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed)
 	resp.NewState = c.encodeOrEcho(state.Value, current, req.CurrentState)
 	resp.NewIdentity = c.identity(r, state.Value)
 	resp.Diagnostics = c.diagnostics()
@@ -94,12 +99,14 @@ func (s Server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResou
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	prior := c.decode(req.PriorState)
-	config, replace := c.planArguments(ctx, s.Framework, req)
+	config := c.withDefaults(ctx, s.Framework, req.TypeName, c.decode(req.Config))
 	var plan Plan
 	if !c.failed() {
 		plan, c.problems = r.Plan(ctx, config, Object{prior, req.PriorPrivate})
 	}
-	resp := &tfprotov6.PlanResourceChangeResponse{PlannedPrivate: plan.Private, RequiresReplace: replace}
+	resp := &tfprotov6.PlanResourceChangeResponse{PlannedPrivate: plan.Private}
+	// A deferred change is planned too, since what depends on it is planned from its values.
+	resp.Deferred = s.deferral(req.TypeName, req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed)
 	resp.PlannedState = c.encodeOrEcho(plan.State, prior, req.PriorState)
 	resp.PlannedIdentity = c.identity(r, plan.State)
 	resp.Diagnostics = c.diagnostics()

@@ -21,10 +21,6 @@ type Schema struct {
 	// upgraders[v] upgrades from version v, so there are as many as the schema's version.
 	upgraders []Upgrader
 
-	// frameworkValidates says that the framework must see each configuration.
-	frameworkValidates bool
-	// frameworkPlans names the attributes that the framework must plan.
-	frameworkPlans []string
 	// defaulted names the attributes that have a default.
 	defaulted []string
 
@@ -58,8 +54,6 @@ func readSchema(declared any, objectType attr.Type) *Schema {
 	for name, field := range fieldsSet(reflect.ValueOf(declared)) {
 		switch name {
 		case "Description", "MarkdownDescription", "Version":
-		case "DeprecationMessage":
-			s.frameworkValidates = true
 		case "Attributes":
 			for name, attribute := range field.Seq2() {
 				s.readAttribute(name.String(), attribute.Elem(), false)
@@ -75,21 +69,16 @@ func readSchema(declared any, objectType attr.Type) *Schema {
 // field that a later framework adds is refused until it is listed here.
 func (s *Schema) readAttribute(name string, attribute reflect.Value, nested bool) {
 	if typed, hasType := attribute.Interface().(interface{ GetType() attr.Type }); hasType && needsValidation(typed.GetType()) {
-		s.frameworkValidates = true
+		panic(fmt.Sprintf("direct: the type %s, in attribute %q, is not supported: use Int64 or Number", typed.GetType(), name))
 	}
 	for fieldName, field := range fieldsSet(attribute) {
 		switch fieldName {
 		case "Required", "Optional", "Computed", "Sensitive", "Description", "MarkdownDescription", "ElementType", "AttributeTypes":
-		case "Validators", "DeprecationMessage":
-			s.frameworkValidates = true
-		case "PlanModifiers":
-			s.frameworkPlans = append(s.frameworkPlans, name)
 		case "Default":
 			if nested {
-				s.frameworkPlans = append(s.frameworkPlans, name)
-			} else {
-				s.defaulted = append(s.defaulted, name)
+				panic(fmt.Sprintf("direct: a nested Default, in attribute %q, is not supported", name))
 			}
+			s.defaulted = append(s.defaulted, name)
 		case "NestedObject":
 			s.readAttribute(name, field, true)
 		case "Attributes":

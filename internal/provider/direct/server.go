@@ -5,13 +5,11 @@
 // keeps the call's context until the process ends: five times the work that the
 // provider otherwise has, and most of its memory.
 //
-// What a schema declares still happens, or is refused when the provider starts:
-//
-//   - Defaults, and the check that an Int64 is whole, cost next to nothing.
-//   - A validator or a deprecation sends that type's validation through the framework too.
-//   - A plan modifier or a nested default sends its plans through the framework first.
-//   - A new Version takes an Upgrader.
-//   - Blocks, write-only attributes and custom types are refused.
+// Of what a schema can declare, it supports top-level defaults, the check that
+// an Int64 is whole, and a new Version, which takes an Upgrader. The provider
+// does not start if a schema has a validator, a plan modifier, a nested default,
+// a deprecation, a block, a write-only attribute, or a type that needs a check
+// of its own, such as Int32.
 //
 // The framework's optional methods on a resource, such as ModifyPlan, are never
 // called. Resource has a method for each of their jobs.
@@ -31,4 +29,8 @@ type Server struct {
 	Framework
 	Resources   map[string]Resource
 	DataSources map[string]DataSource
+	// Defer, if set, reports whether a type needs a part of the provider's
+	// configuration that is unknown. Its reads, plans and imports are then
+	// deferred, where the client allows that.
+	Defer func(typeName string) bool
 }

@@ -9,6 +9,7 @@ import (
 
 	datasourceschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -124,20 +125,38 @@ ERROR at AttributeName("apps"): Invalid number: apps.1.member.huge is 1e+30, whi
 
 func TestADataSourcesSchemaIsEnforced(t *testing.T) {
 	server := serve(newThing(named), source{schema: datasourceschema.Schema{Attributes: map[string]datasourceschema.Attribute{
-		"name": datasourceschema.StringAttribute{Optional: true, Validators: []validator.String{refuseEmpty{}}},
+		"name": datasourceschema.StringAttribute{Optional: true},
 		"port": datasourceschema.Int64Attribute{Optional: true},
 	}}})
 	type config struct {
 		Name string  `json:"name"`
 		Port float64 `json:"port"`
 	}
-	for want, c := range map[string]config{"Empty": {"", 80}, "port is 80.5": {"web", 80.5}} {
-		resp := ask(t, server.ValidateDataResourceConfig, tfprotov6.ValidateDataResourceConfigRequest{TypeName: typeName, Config: encode(t, tfvalue.Encode(c))})
-		expect(t, "the refusal", said(resp.Diagnostics), want)
-	}
+	resp := ask(t, server.ValidateDataResourceConfig, tfprotov6.ValidateDataResourceConfigRequest{TypeName: typeName, Config: encode(t, tfvalue.Encode(config{"web", 80.5}))})
+	expect(t, "the refusal", said(resp.Diagnostics), "port is 80.5")
 }
 
-func TestPlainSchemasStayAwayFromTheFramework(t *testing.T) {
+// observer is a thing that lists the states that it is shown.
+type observer struct {
+	*thing
+	seen []string
+}
+
+func (r *observer) Observe(state tftypes.Value) {
+	r.seen = append(r.seen, string(tfvalue.ToJSON(state)))
+}
+
+func TestAnObserverSeesEachReadableState(t *testing.T) {
+	r := &observer{thing: newThing(named)}
+	server := serve(r.thing, source{})
+	server.Resources[typeName] = r
+	for _, stored := range []string{`{"name": "a"}`, `{"name": `, `{"name": "b"}`} {
+		ask(t, server.UpgradeResourceState, tfprotov6.UpgradeResourceStateRequest{TypeName: typeName, RawState: &tfprotov6.RawState{JSON: []byte(stored)}})
+	}
+	expect(t, "what it saw", fmt.Sprint(r.seen), `[{"name":"a"} {"name":"b"}]`)
+}
+
+func TestOnlyTheFirstPlanAsksTheFramework(t *testing.T) {
 	r := newThing(attributes{"a": features["bool_default"], "b": features["nested_int64"], "c": features["set"]})
 	server, config := serve(r, source{}), r.wire(t, "{}")
 	req := tfprotov6.PlanResourceChangeRequest{TypeName: typeName, Config: config, PriorState: r.wire(t, "null")}
@@ -155,6 +174,10 @@ func TestWhatCannotWorkIsRefusedByName(t *testing.T) {
 		"Blocks is not supported":           {Blocks: map[string]schema.Block{"b": schema.SingleNestedBlock{}}},
 		`WriteOnly, in attribute "a"`:       {Attributes: attributes{"a": nested(schema.StringAttribute{WriteOnly: true})}},
 		`CustomType, in attribute "a"`:      {Attributes: attributes{"a": schema.StringAttribute{CustomType: types.StringType}}},
+		`Validators, in attribute "a"`:      {Attributes: attributes{"a": nested(schema.StringAttribute{Validators: []validator.String{nil}})}},
+		`PlanModifiers, in attribute "a"`:   {Attributes: attributes{"a": schema.StringAttribute{PlanModifiers: []planmodifier.String{nil}}}},
+		`nested Default, in attribute "a"`:  {Attributes: attributes{"a": nested(features["string_default"])}},
+		`Int32Type], in attribute "a"`:      {Attributes: attributes{"a": schema.ListAttribute{ElementType: types.Int32Type}}},
 	} {
 		t.Run(want, func(t *testing.T) {
 			defer func() { expect(t, "the panic", fmt.Sprint(recover()), want) }()
