@@ -167,7 +167,7 @@ func (a *allocation) checkShape(p placement) {
 		a.problems.Errorf(p.At.Key("align"), "Port is not aligned",
 			"%s does not start at a multiple of %d. Pin it to one that does, or remove align.", p, p.Align.Value)
 	}
-	if p.kept && p.Role.Value != "" && a.edited(p.Want) && a.pool != nil && !a.allowedFor(p.Want, true).Covers(p.block) {
+	if p.kept && p.Role.Value != "" && a.roleChanged(p.Want) && a.pool != nil && !a.allowedFor(p.Want, true).Covers(p.block) {
 		a.problems.Warnf(p.At.Key("role"), "Port stays outside its role",
 			"%s is not in role %q. To move it there, pin it to one of %s. Any ports that follow it move too, and need a role that has their numbers.", p, p.Role.Value, list(a.allowedFor(p.Want, true)))
 	}

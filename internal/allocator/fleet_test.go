@@ -29,7 +29,7 @@ func mustPool(t interface{ Fatal(...any) }, rule allocator.UniquePer, definition
 }
 
 // parseWants reads "name key=value; name key=value", in which "?" is unknown.
-// A want's Keys are its keys as written.
+// The key "to" is a container port.
 func parseWants(lines string) (wants []allocator.Want) {
 	for line := range strings.SplitSeq(lines, ";") {
 		name, keys, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -50,7 +50,9 @@ func parseWants(lines string) (wants []allocator.Want) {
 		wants = append(wants, allocator.Want{
 			Name: name, At: problem.Path{"ports", name}, Number: number("pin"), Size: number("size"), Protocols: protocols, Avoid: set(values["avoid"]),
 			Shape: allocator.Shape{Align: number("align"), Follows: text("follows"), Offset: number("offset"), Role: text("role")},
-			Keys:  maybe.UnknownIf(strings.Contains(keys, "?"), "{"+keys+"}"),
+			Keys: maybe.UnknownIf(strings.Contains(keys, "?"), allocator.Keys{
+				Pin: number("pin").Value, ContainerPort: number("to").Value, Follows: values["follows"], Offset: number("offset").Value, Role: values["role"],
+			}),
 		})
 	}
 	return wants
@@ -104,7 +106,7 @@ func (s scenario) allocate(t *testing.T) (allocator.Result, problem.List) {
 	}
 	addresses := strings.Fields(s.on)
 	request := allocator.Request{
-		Owner: `app "web"`, PinKey: "pin", Wants: parseWants(s.wants), Moved: s.moved, Contiguous: s.contiguous, Preferred: s.preferred, Repeated: s.repeated,
+		Owner: `app "web"`, PinKey: "pin", FollowRenames: true, Wants: parseWants(s.wants), Moved: s.moved, Contiguous: s.contiguous, Preferred: s.preferred, Repeated: s.repeated,
 		Partial: s.partial, Roles: s.roles,
 		Addresses: maybe.Of[[]string]{Unknown: slices.Contains(addresses, "?"), Value: strings.Fields(strings.ReplaceAll(s.on, "?", ""))},
 		Owned:     allocator.Holding{Grants: map[string]allocator.Grant{}, Addresses: strings.Fields(s.hadOn), Spare: s.spare},

@@ -13,8 +13,8 @@ type Grant struct {
 	Role string `json:"role,omitempty"`
 	// Protocols is empty for every protocol.
 	Protocols ports.Protocols `json:"protocols,omitempty"`
-	// Keys is the want's, or "" if they were not known.
-	Keys string `json:"keys,omitempty"`
+	// Keys is the want's.
+	Keys Keys `json:"spec,omitzero"`
 }
 
 // Holding is everything that one owner has. Ledgers store it.

@@ -4,26 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// Marks that may stand in a want's Keys.
-const (
-	// OwnName stands for the name of the port. So a service's http = {}, whose
-	// target is its own name, is equal both to web = {} and to web = { target = "http" }.
-	OwnName = "<name>"
-	// TieBreak comes before text that need not be equal, but pairs off ports
-	// whose keys are otherwise all alike.
-	TieBreak = "#"
-)
-
 // likeness is equal for two ports that may be one port under two names.
 type likeness struct {
-	keys      string
+	keys      Keys
 	size      int
 	protocols ports.Protocols
 }
@@ -32,18 +21,6 @@ type likeness struct {
 type lookalikes struct {
 	dropped []string
 	added   []*Want
-}
-
-// spellings are the ways to compare keys, the most telling first.
-var spellings = []func(keys, name string) string{
-	func(keys, name string) string { return strings.ReplaceAll(withoutTieBreak(keys), OwnName, name) },
-	func(keys, _ string) string { return keys },
-	func(keys, _ string) string { return withoutTieBreak(keys) },
-}
-
-func withoutTieBreak(keys string) string {
-	before, _, _ := strings.Cut(keys, TieBreak)
-	return before
 }
 
 // followRenames gives an added want the grant of a dropped name, where the two
@@ -59,8 +36,8 @@ func (a *allocation) followRenames() {
 		return
 	}
 	var ambiguous []*lookalikes
-	for _, spell := range spellings {
-		for _, alike := range a.findLookalikes(dropped, spell) {
+	for _, form := range keyComparisons {
+		for _, alike := range a.findLookalikes(dropped, form) {
 			if len(alike.dropped) == 1 && len(alike.added) == 1 {
 				a.previous[alike.added[0].Name] = dropped[alike.dropped[0]]
 			} else {
@@ -76,15 +53,13 @@ func (a *allocation) followRenames() {
 	}
 }
 
-// droppedGrants returns the grants that may have been renamed: their keys are
-// known, and no want has their name or pins their numbers.
+// droppedGrants returns the grants that may have been renamed: no want has
+// their name or pins their numbers.
 func (a *allocation) droppedGrants() map[string]Grant {
-	dropped := map[string]Grant{}
-	for name, grant := range a.previous {
-		if grant.Keys != "" {
-			dropped[name] = grant
-		}
+	if !a.request.FollowRenames {
+		return nil
 	}
+	dropped := maps.Clone(a.previous)
 	for _, want := range a.request.Wants {
 		delete(dropped, want.Name)
 	}
@@ -117,12 +92,12 @@ func likenessUnknown(want *Want) bool {
 }
 
 // findLookalikes returns each likeness that both a dropped and an added port have.
-func (a *allocation) findLookalikes(dropped map[string]Grant, spell func(keys, name string) string) []*lookalikes {
+func (a *allocation) findLookalikes(dropped map[string]Grant, form func(Keys, string) Keys) []*lookalikes {
 	var found []*lookalikes
 	byLikeness := map[likeness]*lookalikes{}
 	for _, name := range slices.Sorted(maps.Keys(dropped)) {
 		grant := dropped[name]
-		like := likeness{spell(grant.Keys, name), grant.Size, grant.Protocols}
+		like := likeness{form(grant.Keys, name), grant.Size, grant.Protocols}
 		if byLikeness[like] == nil {
 			byLikeness[like] = &lookalikes{}
 			found = append(found, byLikeness[like])
@@ -130,7 +105,7 @@ func (a *allocation) findLookalikes(dropped map[string]Grant, spell func(keys, n
 		byLikeness[like].dropped = append(byLikeness[like].dropped, name)
 	}
 	for _, want := range a.addedWants() {
-		if alike := byLikeness[likeness{spell(want.Keys.Value, want.Name), want.Size.Value, want.Protocols}]; alike != nil {
+		if alike := byLikeness[likeness{form(want.Keys.Value, want.Name), want.Size.Value, want.Protocols}]; alike != nil {
 			alike.added = append(alike.added, want)
 		}
 	}
@@ -140,17 +115,17 @@ func (a *allocation) findLookalikes(dropped map[string]Grant, spell func(keys, n
 // postponeRenames leaves unknown the number of each want that may turn out to
 // be a dropped port, and keeps other picks off that port's number.
 func (a *allocation) postponeRenames(dropped map[string]Grant) {
-	droppedKeys := map[string]bool{}
+	droppedKeys := map[Keys]bool{}
 	for name, grant := range dropped {
-		for _, spell := range spellings {
-			droppedKeys[spell(grant.Keys, name)] = true
+		for _, form := range keyComparisons {
+			droppedKeys[form(grant.Keys, name)] = true
 		}
 	}
 	postponed := false
 	for _, want := range a.addedWants() {
 		mayMatch := want.Keys.Unknown
-		for _, spell := range spellings {
-			mayMatch = mayMatch || droppedKeys[spell(want.Keys.Value, want.Name)]
+		for _, form := range keyComparisons {
+			mayMatch = mayMatch || droppedKeys[form(want.Keys.Value, want.Name)]
 		}
 		if mayMatch && want.Number.Value == 0 {
 			want.Number, postponed = maybe.Unknown[int](), true

@@ -23,9 +23,8 @@ type Want struct {
 	// Avoid holds numbers that must not be picked for this want.
 	Avoid ports.Set
 	Shape
-	// Keys is equal for wants that differ only in name, so that a renamed want is
-	// recognised. OwnName may stand in it. A want with none is never taken for another.
-	Keys maybe.String
+	// Keys recognises the want under another name.
+	Keys maybe.Of[Keys]
 }
 
 // Shape is where a want's numbers may lie. The zero Shape is anywhere.
@@ -47,6 +46,8 @@ type Request struct {
 	Owner string
 	// PinKey names, in messages, the key that fixes a want's number.
 	PinKey string
+	// FollowRenames says that a want may be an owned port under a new name.
+	FollowRenames bool
 	// Seed sets this owner's hashes apart from others'.
 	Seed  string
 	Wants []Want

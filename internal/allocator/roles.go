@@ -23,7 +23,7 @@ func (a *allocation) checkRoles(fixed []placement, pending []group) {
 	for _, p := range fixed {
 		isNew := !a.owned.numbers.Covers(p.block)
 		drawing = drawing || isNew
-		if isNew || a.edited(p.Want) {
+		if isNew || a.roleChanged(p.Want) {
 			a.checkOwnRole(p.Want)
 		}
 	}
@@ -34,10 +34,10 @@ func (a *allocation) checkRoles(fixed []placement, pending []group) {
 	}
 }
 
-// edited reports whether a want is known to have other keys than it had.
-func (a *allocation) edited(want *Want) bool {
-	before := a.previous[want.Name].Keys
-	return before != "" && !want.Keys.Unknown && before != want.Keys.Value
+// roleChanged reports whether an owned port is known to ask for another role than it did.
+func (a *allocation) roleChanged(want *Want) bool {
+	previous, had := a.previous[want.Name]
+	return had && !want.Keys.Unknown && previous.Keys.Role != want.Keys.Value.Role
 }
 
 func (a *allocation) checkOwnRole(want *Want) {

@@ -69,7 +69,7 @@ type appliedPort struct {
 	Protocols ports.Protocols `json:"protocol"`
 }
 
-func (p appliedPort) grant(name string, start int, keys maybe.String) (allocator.Grant, error) {
+func (p appliedPort) grant(name string, start int, keys maybe.Of[allocator.Keys]) (allocator.Grant, error) {
 	grant := allocator.Grant{Block: ports.Block{Start: start, Size: p.Size}, Protocols: p.Protocols, Keys: keys.Value}
 	switch {
 	case !grant.Valid():

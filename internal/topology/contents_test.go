@@ -103,8 +103,8 @@ func TestContentsOfTheFirstReleasesState(t *testing.T) {
 		all = append(all, string(record))
 	}
 	for _, want := range []string{
-		`"dns":{"start":1000,"size":1,"role":"*","protocols":"tcp,udp","keys":"{container_port=53 host_port=1000 protocol=tcp,udp}"}`,
-		`"keys":"proxy{container_port=8080 bind=loopback sidecar=true}"`,
+		`"dns":{"start":1000,"size":1,"role":"*","protocols":"tcp,udp","spec":{"pin":1000,"container_port":53}}`,
+		`"spec":{"container_port":8080,"loopback":true,"sidecar":true,"added_as":"proxy"}`,
 		`"addresses":["127.0.0.5","::1"]`,
 		`"labels":{"tier":"front"}`,
 		`"ports":"1000-1999","static":"1001","exclude":"1999","roles":{"media":"1500-1599","mesh":"1600-1699"},"strategy":"lowest"`,

@@ -6,76 +6,64 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
-	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
 
-// This file writes a port's keys as one text, by which the allocator recognises
-// the port under another name. Ledgers store that text, so it must not change.
-
-// usualValues is what is left out of the text, as if the key were omitted.
-var usualValues = map[string]string{
-	"container_port": "0", "host_port": "0", "port": "0", "size": "1", "protocol": "tcp",
-	"bind": bindAll, "sidecar": "false", "align": "1", "offset": "0",
-}
+// This file reads a port's keys, by which the allocator recognises the port
+// under another name. Ledgers store them, so what an entry gives must not change.
 
 // appKeys returns the keys of an app's port, which a sidecar may have added.
-func appKeys(entries Entries, name string) maybe.String {
+func appKeys(entries Entries, name string) maybe.Of[allocator.Keys] {
 	if entry, declared := entries.Value[name]; declared {
-		return keysText(entry, appPortKeys)
+		return readKeys(entry, "host_port")
 	}
 	proxied, isProxy := strings.CutSuffix(name, proxySuffix)
 	if !isProxy {
-		return maybe.Known("check")
+		return maybe.Known(allocator.Keys{AddedAs: "check"})
 	}
-	keys := keysText(entries.Value[proxied], appPortKeys)
-	return maybe.UnknownIf(keys.Unknown, "proxy"+keys.Value)
+	keys := readKeys(entries.Value[proxied], "host_port")
+	keys.Value.AddedAs = "proxy"
+	return keys
 }
 
 // serviceKeys returns the keys of a service's port.
-func serviceKeys(entries Entries, name string) maybe.String {
-	entry := fields{values: entries.Value[name]}
-	keys, target := keysText(entry.values, serviceKeysBesideTarget), entry.text("target")
-	if target.Value == "" || target.Value == name {
-		target.Value = allocator.OwnName
+func serviceKeys(entries Entries, name string) maybe.Of[allocator.Keys] {
+	keys := readKeys(entries.Value[name], "port")
+	if keys.Value.Target == name {
+		keys.Value.Target = ""
 	}
-	return maybe.UnknownIf(keys.Unknown || target.Unknown, keys.Value+target.Value)
+	return keys
 }
 
 // derivedKeys returns the keys of a service's port that an app offered. Those
 // are all alike, so their backends' port, or 0 for several, tells them apart.
-func derivedKeys(targetPort maybe.Int) maybe.String {
-	keys := serviceKeys(Entries{}, "").Value + allocator.TieBreak + strconv.Itoa(targetPort.Value)
-	return maybe.UnknownIf(targetPort.Unknown, keys)
+func derivedKeys(targetPort maybe.Int) maybe.Of[allocator.Keys] {
+	return maybe.UnknownIf(targetPort.Unknown, allocator.Keys{TieBreak: targetPort.Value})
 }
 
-// keysText writes some keys of an entry, as in "{container_port=53 protocol=udp}".
-func keysText(values maybe.Of[map[string]maybe.String], keys []string) maybe.String {
-	var written []string
-	for _, key := range keys {
-		text := fields{values: values}.text(key)
-		if text.Unknown {
-			return text
-		}
-		if text.Value == "" {
-			continue
-		}
-		if value := usualSpelling(key, text.Value); value != usualValues[key] {
-			written = append(written, key+"="+value)
-		}
+// readKeys reads an entry that has already been checked.
+func readKeys(values maybe.Of[map[string]maybe.String], pinKey string) maybe.Of[allocator.Keys] {
+	unknown := values.Unknown
+	for _, value := range values.Value {
+		unknown = unknown || value.Unknown
 	}
-	return maybe.Known("{" + strings.Join(written, " ") + "}")
-}
-
-func usualSpelling(key, text string) string {
-	switch key {
-	case "follows", "role":
-		return text
-	case "protocol":
-		protocols, _ := ports.ParseProtocols(text) // A mistake has been reported where the entry was parsed.
-		return protocols.String()
+	text := func(key string) string { return fields{values: values}.text(key).Value }
+	number := func(key string, usual int) int {
+		value, _ := strconv.Atoi(text(key)) // An omitted key gives 0, and so does "none".
+		if value == usual {
+			return 0
+		}
+		return value
 	}
-	if number, err := strconv.Atoi(text); err == nil {
-		return strconv.Itoa(number)
-	}
-	return strings.ToLower(text)
+	return maybe.UnknownIf(unknown, allocator.Keys{
+		Pin:           number(pinKey, 0),
+		ContainerPort: number("container_port", 0),
+		Size:          number("size", 1),
+		Loopback:      strings.EqualFold(text("bind"), bindLoopback),
+		Sidecar:       strings.EqualFold(text("sidecar"), "true"),
+		Align:         number("align", 1),
+		Follows:       text("follows"),
+		Offset:        number("offset", 0),
+		Role:          text("role"),
+		Target:        text("target"),
+	})
 }

@@ -34,8 +34,9 @@ func (c OwnerConfig) id() maybe.String {
 
 func (c OwnerConfig) request(kind string) allocator.Request {
 	return allocator.Request{
-		Seed:      kind + "/" + c.Name.Value,
-		Roles:     c.Roles.Value,
-		Undecided: c.Name.Unknown || c.Roles.Unknown,
+		Seed:          kind + "/" + c.Name.Value,
+		FollowRenames: true,
+		Roles:         c.Roles.Value,
+		Undecided:     c.Name.Unknown || c.Roles.Unknown,
 	}
 }

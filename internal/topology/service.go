@@ -9,10 +9,7 @@ import (
 )
 
 // servicePortKeys are the keys of an entry in a service's ports.
-var (
-	serviceKeysBesideTarget = append([]string{"port", "size", "protocol"}, shapeKeys...)
-	servicePortKeys         = append([]string{"target"}, serviceKeysBesideTarget...)
-)
+var servicePortKeys = append([]string{"target", "port", "size", "protocol"}, shapeKeys...)
 
 // The kinds of session affinity.
 const (

@@ -95,6 +95,10 @@ func TestRenamingAnAppsPort(t *testing.T) {
 			app{ports: "a container_port=53 protocol=tcp,udp"},
 			app{ports: "b container_port=␣053 protocol=UDP,TCP host_port=0 size=1 bind=ALL sidecar=false align=1"}, "b=1500",
 		},
+		"each key tells ports apart": {
+			app{ports: "a; b align=2; c bind=loopback; d container_port=80; e role=*"},
+			app{ports: "v role=*; w container_port=80; x bind=loopback; y align=2; z"}, "v=1501 w=1504 x=1503 y=1500 z=1502",
+		},
 		"another container port": {app{ports: "a container_port=80"}, app{ports: "b container_port=81"}, "b=1000"},
 		"sidecars follow their ports": {
 			app{ports: "a container_port=80 sidecar=true; b container_port=81 sidecar=true", checks: "c port=a path=/ expose=true"},
