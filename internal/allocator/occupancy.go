@@ -11,22 +11,42 @@ import (
 // Occupancy indexes who uses which numbers, and how. It serves every UniquePer,
 // so a pool can change its rule without a new index. The zero value is empty.
 // It may be read, but not changed, concurrently.
+//
+// Thousands of owners may have one number, each on its own address. So Add and
+// Remove, and Meetings for a use that has addresses, never visit the owners on
+// other addresses.
 type Occupancy[T comparable] struct {
-	// singles lists the entries of one number under that number. A larger block
-	// is in blocks, under each page that it touches, so that a wide block on many
-	// addresses does not cost an entry for each number.
-	singles, blocks map[int][]*entry[T]
+	// singles has the entries of one number, and blocks the rest.
+	singles, blocks pages[T]
+	hosts           map[string]*host[T]
+	byOwner         map[ownedBlock[T]][]*entry[T]
 	added           int
 
-	// These sets summarise the entries.
-	numbers ports.Set
-	// anywhere has every entry, and everywhere those that take every address.
-	anywhere, everywhere byProtocol
-	onSocket             map[socket]ports.Sparse
+	numbers ports.Tally
+	// byProtocol has the numbers of each protocol, on any address.
+	byProtocol [ports.SCTP + 1]ports.Tally
 }
 
-// pageSize is how many consecutive numbers share a list of blocks.
-const pageSize = 64
+const (
+	// blockPage keeps a wide block on many addresses from costing an entry for each number.
+	blockPage = 64
+	// hostPage can be wider, since one address has about one owner for each number.
+	hostPage = 512
+)
+
+// everyAddress is the key, in hosts, of the entries that list no address.
+const everyAddress = ""
+
+// host is what is used on one address.
+type host[T comparable] struct {
+	pages   pages[T]
+	numbers [ports.SCTP + 1]ports.Sparse
+}
+
+type ownedBlock[T comparable] struct {
+	who   T
+	block ports.Block
+}
 
 // Occupant is one user of a number.
 type Occupant[T comparable] struct {
@@ -34,67 +54,48 @@ type Occupant[T comparable] struct {
 	Use Use
 }
 
-type entry[T comparable] struct {
-	Occupant[T]
-	block ports.Block
-	order int
-}
-
-// socket is one protocol on one address.
-type socket struct {
-	address  string
-	protocol ports.Protocols
-}
-
 // Add records a use of a block. It keeps use.Addresses, which must not change.
 func (o *Occupancy[T]) Add(who T, block ports.Block, use Use) {
-	if o.singles == nil {
-		o.singles, o.blocks, o.onSocket = map[int][]*entry[T]{}, map[int][]*entry[T]{}, map[socket]ports.Sparse{}
+	if o.hosts == nil {
+		o.singles, o.blocks = newPages[T](1), newPages[T](blockPage)
+		o.hosts, o.byOwner = map[string]*host[T]{}, map[ownedBlock[T]][]*entry[T]{}
 	}
 	o.added++
-	added := &entry[T]{Occupant[T]{who, use}, block, o.added}
-	lists, keys := o.listsOf(block)
-	for key := range keys.All() {
-		lists[key] = append(lists[key], added)
+	added, key := &entry[T]{Occupant: Occupant[T]{who, use}, block: block, order: o.added}, ownedBlock[T]{who, block}
+	o.byOwner[key] = append(o.byOwner[key], added)
+	o.pagesFor(block).add(added)
+	o.numbers.Add(block)
+	for protocol := range orEvery(use.Protocols).Each() {
+		o.byProtocol[protocol].Add(block)
 	}
-	o.mark(block, use, use.Addresses)
+	for _, address := range hostKeys(use) {
+		if o.hosts[address] == nil {
+			o.hosts[address] = &host[T]{pages: newPages[T](hostPage)}
+		}
+		o.hosts[address].add(added)
+	}
 }
 
 // Remove undoes every Add of exactly this block for who.
 func (o *Occupancy[T]) Remove(who T, block ports.Block) {
-	matches := func(e *entry[T]) bool { return e.Who == who && e.block == block }
-	lists, keys := o.listsOf(block)
-	var addresses []string
-	for _, e := range lists[keys.Start] {
-		if matches(e) {
-			addresses = append(addresses, e.Use.Addresses...)
+	key := ownedBlock[T]{who, block}
+	for _, e := range o.byOwner[key] {
+		e.removed = true
+		o.pagesFor(block).remove(e)
+		o.numbers.Remove(block)
+		for protocol := range orEvery(e.Use.Protocols).Each() {
+			o.byProtocol[protocol].Remove(block)
+		}
+		for _, address := range hostKeys(e.Use) {
+			o.hosts[address].remove(e)
 		}
 	}
-	for key := range keys.All() {
-		if rest := slices.DeleteFunc(lists[key], matches); len(rest) > 0 {
-			lists[key] = rest
-		} else {
-			delete(lists, key)
-		}
-	}
-
-	// Others may use the same numbers, so the summaries are made anew there.
-	slices.Sort(addresses)
-	o.unmark(block, addresses)
-	for e := range o.touching(block) {
-		var shared []string
-		for _, address := range e.Use.Addresses {
-			if listed(addresses, address) {
-				shared = append(shared, address)
-			}
-		}
-		o.mark(e.block.Intersect(block), e.Use, shared)
-	}
+	delete(o.byOwner, key)
 }
 
 // Numbers returns the numbers that are used anywhere. The caller must not
 // change the set, nor keep it past the next Add or Remove.
-func (o *Occupancy[T]) Numbers() ports.Set { return o.numbers }
+func (o *Occupancy[T]) Numbers() ports.Set { return o.numbers.Set() }
 
 // At returns the users of a number, in the order in which they were added.
 func (o *Occupancy[T]) At(number int) []Occupant[T] {
@@ -117,7 +118,7 @@ type Meeting[T comparable] struct {
 // Meetings yields each occupant of a block's numbers that clashes with a use.
 func (o *Occupancy[T]) Meetings(rule UniquePer, block ports.Block, use Use) iter.Seq[Meeting[T]] {
 	return func(yield func(Meeting[T]) bool) {
-		for e := range o.touching(block) {
+		for e := range o.candidates(block, rule.relevant(use).Addresses) {
 			address, clash := rule.Clash(use, e.Use)
 			if clash && !yield(Meeting[T]{e.Who, e.block.Intersect(block), address}) {
 				return
@@ -130,89 +131,106 @@ func (o *Occupancy[T]) Meetings(rule UniquePer, block ports.Block, use Use) iter
 // use and some occupant.
 func (o *Occupancy[T]) Clashing(rule UniquePer, use Use) ports.Set {
 	use = rule.relevant(use)
-	switch {
-	case use.Equal(Use{}):
-		return o.numbers.Clone()
-	case len(use.Addresses) == 0:
-		return o.anywhere.union(use.Protocols)
+	if use.Equal(Use{}) {
+		return o.Numbers().Clone()
+	}
+	if len(use.Addresses) == 0 {
+		var numbers ports.Set
+		for protocol := range use.Protocols.Each() {
+			numbers = numbers.Union(o.byProtocol[protocol].Set())
+		}
+		return numbers
 	}
 	var local []ports.Sparse
-	for at := range sockets(use.Addresses, use.Protocols) {
-		local = append(local, o.onSocket[at])
+	for h := range o.hostsMet(use.Addresses) {
+		for protocol := range orEvery(use.Protocols).Each() {
+			local = append(local, h.numbers[protocol])
+		}
 	}
-	return ports.UnionOf(local...).Union(o.everywhere.union(use.Protocols))
+	return ports.UnionOf(local...)
 }
 
-// listsOf returns where the entries of a block are listed.
-func (o *Occupancy[T]) listsOf(block ports.Block) (lists map[int][]*entry[T], keys ports.Block) {
+// hostKeys returns the hosts under which a use is listed.
+func hostKeys(use Use) []string {
+	if len(use.Addresses) == 0 {
+		return []string{everyAddress}
+	}
+	return use.Addresses
+}
+
+// hostsMet yields the hosts whose entries are on any of some addresses.
+func (o *Occupancy[T]) hostsMet(addresses []string) iter.Seq[*host[T]] {
+	return func(yield func(*host[T]) bool) {
+		for _, address := range slices.Concat([]string{everyAddress}, addresses) {
+			if h := o.hosts[address]; h != nil && !yield(h) {
+				return
+			}
+		}
+	}
+}
+
+// candidates yields, once each, the entries that share a number with a block on
+// any of some addresses. No addresses means all.
+func (o *Occupancy[T]) candidates(block ports.Block, addresses []string) iter.Seq[*entry[T]] {
+	if len(addresses) == 0 {
+		return o.touching(block)
+	}
+	return func(yield func(*entry[T]) bool) {
+		seen := map[*entry[T]]bool{}
+		for h := range o.hostsMet(addresses) {
+			for e := range h.pages.touching(block) {
+				if !seen[e] && !yield(e) {
+					return
+				}
+				seen[e] = true
+			}
+		}
+	}
+}
+
+func (o *Occupancy[T]) pagesFor(block ports.Block) pages[T] {
 	if block.Size == 1 {
-		return o.singles, block
+		return o.singles
 	}
-	return o.blocks, pagesOf(block)
-}
-
-func pagesOf(block ports.Block) ports.Block {
-	return ports.Between(block.Start/pageSize, block.Last()/pageSize)
+	return o.blocks
 }
 
 // touching yields, once each, the entries that share a number with a block.
 func (o *Occupancy[T]) touching(block ports.Block) iter.Seq[*entry[T]] {
 	return func(yield func(*entry[T]) bool) {
-		for number := range block.All() {
-			for _, e := range o.singles[number] {
-				if !yield(e) {
-					return
-				}
+		for e := range o.singles.touching(block) {
+			if !yield(e) {
+				return
 			}
 		}
-		for page := range pagesOf(block).All() {
-			for _, e := range o.blocks[page] {
-				shared := e.block.Intersect(block)
-				if shared.Size > 0 && shared.Start/pageSize == page && !yield(e) {
-					return
-				}
-			}
-		}
+		o.blocks.touching(block)(yield)
 	}
 }
 
-// mark adds a use to the summaries. Of its addresses, only those given are marked.
-func (o *Occupancy[T]) mark(block ports.Block, use Use, addresses []string) {
-	o.numbers.Add(block)
-	o.anywhere.add(use.Protocols, block)
-	if len(use.Addresses) == 0 {
-		o.everywhere.add(use.Protocols, block)
-	}
-	for at := range sockets(addresses, use.Protocols) {
-		numbers := o.onSocket[at]
-		if numbers == nil {
-			numbers = ports.Sparse{}
-			o.onSocket[at] = numbers
+func (h *host[T]) add(e *entry[T]) {
+	h.pages.add(e)
+	h.mark(e.block, e.Use.Protocols)
+}
+
+// remove takes out an entry that has just been marked as removed.
+func (h *host[T]) remove(e *entry[T]) {
+	block := e.block
+	h.pages.remove(e)
+	for protocol := range ports.AllProtocols.Each() {
+		if h.numbers[protocol] != nil {
+			h.numbers[protocol].Remove(block)
 		}
-		numbers.Add(block)
+	}
+	for other := range h.pages.touching(block) { // Others may still use these numbers here.
+		h.mark(other.block.Intersect(block), other.Use.Protocols)
 	}
 }
 
-// unmark removes a block from the pool-wide summaries, and from those of some addresses.
-func (o *Occupancy[T]) unmark(block ports.Block, addresses []string) {
-	o.numbers.Remove(block)
-	o.anywhere.remove(block)
-	o.everywhere.remove(block)
-	for at := range sockets(addresses, ports.AllProtocols) {
-		if numbers := o.onSocket[at]; numbers != nil {
-			numbers.Remove(block)
+func (h *host[T]) mark(block ports.Block, protocols ports.Protocols) {
+	for protocol := range orEvery(protocols).Each() {
+		if h.numbers[protocol] == nil {
+			h.numbers[protocol] = ports.Sparse{}
 		}
-	}
-}
-
-func sockets(addresses []string, protocols ports.Protocols) iter.Seq[socket] {
-	return func(yield func(socket) bool) {
-		for _, address := range addresses {
-			for protocol := range orEvery(protocols).Each() {
-				if !yield(socket{address, protocol}) {
-					return
-				}
-			}
-		}
+		h.numbers[protocol].Add(block)
 	}
 }

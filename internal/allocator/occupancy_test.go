@@ -70,17 +70,20 @@ func TestOccupancyAgreesWithAList(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		const width = 140
-		lowest := oneOf(t, 1, ports.Max-width+1)
+		lowest := oneOf(t, 1, 449, ports.Max-width+1)
 		var occupancy allocator.Occupancy[int]
 		var list []added
+		drawBlock := func() ports.Block {
+			first := lowest + oneOf(t, 0, 62, 63, 64, 70, width-1)
+			return ports.Between(first, min(first+oneOf(t, 0, 0, 1, 70, width), lowest+width-1))
+		}
 		for range 12 {
 			if len(list) > 0 && oneOf(t, false, false, true) {
 				gone := oneOf(t, list...)
 				occupancy.Remove(gone.who, gone.block)
 				list = slices.DeleteFunc(list, func(a added) bool { return a.who == gone.who && a.block == gone.block })
 			} else {
-				first := lowest + oneOf(t, 0, 62, 63, 64, 70, width-1)
-				a := added{oneOf(t, 1, 2, 3), ports.Between(first, min(first+oneOf(t, 0, 0, 1, 70, width), lowest+width-1)), uses.Draw(t, "use")}
+				a := added{oneOf(t, 1, 2, 3), drawBlock(), uses.Draw(t, "use")}
 				occupancy.Add(a.who, a.block, a.use)
 				list = append(list, a)
 			}
@@ -101,6 +104,21 @@ func TestOccupancyAgreesWithAList(t *testing.T) {
 				if got := occupancy.At(number); !reflect.DeepEqual(got, occupants) {
 					t.Fatalf("%d has %v, want %v", number, got, occupants)
 				}
+			}
+			asked := drawBlock()
+			var met, wantMet []string
+			for _, a := range list {
+				if address, clash := rule.Clash(use, a.use); clash && a.block.Intersect(asked).Size > 0 {
+					wantMet = append(wantMet, fmt.Sprint(a.who, a.block.Intersect(asked), address))
+				}
+			}
+			for m := range occupancy.Meetings(rule, asked, use) {
+				met = append(met, fmt.Sprint(m.Who, m.Block, m.Address))
+			}
+			slices.Sort(met)
+			slices.Sort(wantMet)
+			if !slices.Equal(met, wantMet) {
+				t.Fatalf("%s meets %q, want %q", asked, met, wantMet)
 			}
 			got := occupancy.Clashing(rule, use)
 			if got.String() != clashing.String() {
@@ -143,5 +161,40 @@ func BenchmarkOccupancyOfAFleet(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		loadFleet(20_000, 1)
+	}
+}
+
+// BenchmarkOccupancyOfOneNumber checks, adds and removes apps that all have 9100,
+// each on its own address. The time for each app should not grow with their count.
+func BenchmarkOccupancyOfOneNumber(b *testing.B) {
+	for _, apps := range []int{2000, 20_000} {
+		uses, block := make([]allocator.Use, apps), ports.One(9100)
+		for app := range uses {
+			uses[app] = on(ports.TCP, fmt.Sprint("host-", app))
+		}
+		b.Run(fmt.Sprint(apps), func(b *testing.B) {
+			for b.Loop() {
+				var occupancy allocator.Occupancy[int]
+				for app, use := range uses {
+					for meeting := range occupancy.Meetings(perAddress, block, use) {
+						b.Fatalf("app %d meets %v", app, meeting)
+					}
+					occupancy.Add(app, block, use)
+				}
+				for app := range uses {
+					occupancy.Remove(app, block)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*apps), "ns/app")
+		})
+	}
+}
+
+func BenchmarkOccupancyOfAFlatPool(b *testing.B) {
+	for b.Loop() {
+		var occupancy allocator.Occupancy[int]
+		for app := range 60_000 {
+			occupancy.Add(app, ports.One(1+app*7919%ports.Max), allocator.Use{Protocols: ports.TCP})
+		}
 	}
 }

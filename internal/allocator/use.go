@@ -78,12 +78,6 @@ func (b *byProtocol) add(protocols ports.Protocols, block ports.Block) {
 	}
 }
 
-func (b *byProtocol) remove(block ports.Block) {
-	for protocol := range ports.AllProtocols.Each() {
-		b[protocol].Remove(block)
-	}
-}
-
 // union returns a new set of the numbers that any of the protocols has.
 func (b *byProtocol) union(protocols ports.Protocols) ports.Set {
 	var numbers ports.Set
