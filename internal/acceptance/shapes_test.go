@@ -33,6 +33,40 @@ func TestRTPStartsOnAnEvenPort(t *testing.T) {
 	}
 }
 
+func TestBlocksGrowAsFarAsMaxSize(t *testing.T) {
+	t.Parallel()
+	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) {
+		clusters := func(keys string) []string {
+			return []string{
+				poolBlock("9000-9999"), serviceBlock("red", "brokers = { "+keys+" }", ownPool),
+				appBlock("blue", "brokers = { "+keys+" }", ownPool, "depends_on = [portplan_service.red]"),
+				`data "portplan_pool" "nodes" {
+				   name       = "nodes"
+				   depends_on = [portplan_app.blue]
+				 }
+				 output "sizes" { value = "${data.portplan_pool.nodes.used} owned, ${portplan_service.red.listeners.brokers.size} used" }`,
+			}
+		}
+		placed := numbers{"red.brokers": 9980, "blue.brokers": 9960}
+		s := newLab(t, cli).site()
+		for _, step := range []struct{ keys, sizes string }{
+			{"size = 6, max_size = 20", "40 owned, 6 used"},
+			{"size = 9, max_size = 20", "40 owned, 9 used"},
+			{"size = 9", "18 owned, 9 used"},
+			{"size = 9, max_size = 12", "24 owned, 9 used"},
+		} {
+			s.Expect(s.set(clusters(step.keys)...).Apply(), step.sizes)
+			s.expect(s.applied(), placed)
+		}
+		s.expectQuiet()
+
+		const hint = "A block that is placed with max_size can always grow that far"
+		s.set(clusters("size = 21")...).Refuses("plan", "10000 for ports.brokers: outside its ports", hint)
+		s.set(append(clusters("size = 9")[:2], appBlock("blue", "brokers = { max_size = 21 }", ownPool))...).
+			Refuses("plan", "Block cannot grow", `port 9980 belongs to service "red"`, hint)
+	})
+}
+
 func TestGameServerTakesPlayAndConsolePortsFromDifferentRanges(t *testing.T) {
 	s := parallelLab(t, testbed.OpenTofu).site(
 		poolBlock("25565-25574,25600-25609", `roles = { play = "25565-25574", admin = "25600-25609" }`, lowest),
@@ -42,14 +76,14 @@ func TestGameServerTakesPlayAndConsolePortsFromDifferentRanges(t *testing.T) {
 
 func TestPicksAvoidEphemeralPortsAndThoseThatBrowsersRefuse(t *testing.T) {
 	pool := poolBlock("10079-10081,32767-32768")
-	s := parallelLab(t, testbed.Terraform).site(pool, appBlock("web", "a = {}, b = {}, c = {}", ownPool))
+	s := parallelLab(t, testbed.Terraform).site(pool, serviceBlock("web", "a = {}, b = {}, c = {}", ownPool))
 	for name, number := range s.apply() {
 		if number == 10080 || number == 32768 {
 			t.Errorf("%s got %d", name, number)
 		}
 	}
 	// They are still given out, last.
-	got := s.set(pool, appBlock("web", "a = {}, b = {}, c = {}, d = {}, e = {}", ownPool)).plan()
+	got := s.set(pool, serviceBlock("web", "a = {}, b = {}, c = {}, d = {}, e = {}", ownPool)).plan()
 	if got["web.d"] != 32768 || got["web.e"] != 10080 {
 		t.Errorf("the ports are %v", got)
 	}

@@ -184,6 +184,13 @@ func among(block ports.Block, match func(number int) bool) ports.Set {
 	return found
 }
 
+const maxSizeHint = " A block that is placed with max_size can always grow that far."
+
+// grows reports whether new numbers of a want extend a block that it owns.
+func (a *allocation) grows(p placement) bool {
+	return a.previous[p.Name].Start == p.block.Start && !a.request.Moved
+}
+
 // checkAgainstPool lists, in one error, every new number that the pool cannot give.
 func (a *allocation) checkAgainstPool(fresh []placement) {
 	if a.pool == nil {
@@ -191,6 +198,7 @@ func (a *allocation) checkAgainstPool(fresh []placement) {
 	}
 	var at problem.Path
 	var refusals []string
+	hint := ""
 	for _, p := range fresh {
 		refused := among(p.block, func(number int) bool { return !a.owned.numbers.Has(number) && a.whyNotInPool(p, number) != "" })
 		if refused.Empty() {
@@ -200,6 +208,9 @@ func (a *allocation) checkAgainstPool(fresh []placement) {
 		if len(refusals) > 0 {
 			at = p.At[:1]
 		}
+		if a.grows(p) {
+			hint = maxSizeHint
+		}
 		port := p.place()
 		if p.Follows.Value != "" {
 			port += fmt.Sprintf(", which follows %q", p.Follows.Value)
@@ -208,8 +219,8 @@ func (a *allocation) checkAgainstPool(fresh []placement) {
 	}
 	if len(refusals) > 0 {
 		a.problems.Errorf(at, "Ports not available",
-			"These ports cannot come from %s, which has %s:\n%s\n\nAsk for other numbers, or change its definition.",
-			a.pool.label, list(a.pool.ports), strings.Join(refusals, "\n"))
+			"These ports cannot come from %s, which has %s:\n%s\n\nAsk for other numbers, or change its definition.%s",
+			a.pool.label, list(a.pool.ports), strings.Join(refusals, "\n"), hint)
 	}
 }
 
@@ -249,16 +260,16 @@ func (a *allocation) checkAgainstNeighbours(p placement) {
 		return
 	}
 	rival := a.rivalAt(number, p.Protocols)
-	switch previous := a.previous[p.Name]; {
+	switch {
 	case a.owned.numbers.Has(number):
 		a.problems.Errorf(p.At, "Ports would clash",
 			"With its new addresses or protocol, %s would use port %d (%s) where it belongs to %s. No port moves unasked: "+
 				"pin one of the two to another number, or undo the change. Passing a port from one resource to another takes two applies.",
 			cmp.Or(a.request.Owner, "this resource"), number, p.place(), rival)
-	case previous.Start == p.block.Start && !a.request.Moved:
+	case a.grows(p):
 		a.problems.Errorf(p.At, "Block cannot grow",
-			"%s has %s and never moves, but port %d belongs to %s. Keep its size, or pin it to the start of %d free ports.",
-			p.place(), previous.Block, number, rival, p.block.Size)
+			"%s has %s and never moves, but port %d belongs to %s. Keep its size, or pin it to the start of %d free ports.%s",
+			p.place(), a.previous[p.Name].Block, number, rival, p.block.Size, maxSizeHint)
 	case p.Follows.Value != "":
 		a.problems.Errorf(p.At.Key("offset"), "Port is taken",
 			"%s follows %q, so it needs %s, but port %d belongs to %s. Pin %[2]q to a number that leaves both free, or change the offset.",

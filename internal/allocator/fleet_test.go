@@ -356,6 +356,7 @@ func TestMovingToAnotherPool(t *testing.T) {
 		"not out of line":      moved(scenario{had: "x", wants: "x align=5", want: "x=10", problem: "ports.x: 14 is not a multiple of 5"}, 14),
 		"nor spare ones":       moved(scenario{pool: zoned, contiguous: true, had: "a size=5", wants: "b pin=14; c pin=18", problem: "contiguous: includes 15-17, which the pool cannot give"}, 14),
 		"not one to avoid":     moved(scenario{wants: "x avoid=14", want: "x=10", problem: "ports.x: another of its ports needs 14"}, 14),
+		"growth moves nothing": moved(scenario{had: "x", wants: "x size=2", taken: "15 tcp", problem: "ports.x: can keep 14 in the pool, but cannot grow there"}, 14),
 		"a pin is checked":     moved(scenario{wants: "x pin=14", taken: "14 tcp", problem: "ports.x: port 14 belongs to a neighbour"}, 14),
 
 		"an unknown pool":   moved(scenario{noPool: true, want: "?"}, 14),

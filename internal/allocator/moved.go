@@ -2,6 +2,7 @@ package allocator
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 )
@@ -25,6 +26,10 @@ func (a *allocation) keepMoved(pending []group) []group {
 			}
 		case obstacle.Value == "":
 			a.grantKept(g, previous.Start)
+		case maybe.Is(a.obstacleToKeeping(a.beforeGrowth(g), previous.Start), ""):
+			a.problems.Errorf(leader.At, "Block cannot grow",
+				"%s can keep %s in %s, but cannot grow there: %s. Keep its size, or pin it to the start of %d free ports.",
+				leader.place(), previous.Block, a.pool.label, obstacle.Value, leader.size)
 		default:
 			a.problems.Warnf(leader.At, "Port changes with its pool",
 				"%s has %s, which it cannot keep in %s: %s. It gets another number. To keep this one, pin it, and free it there if another resource has it.",
@@ -33,6 +38,17 @@ func (a *allocation) keepMoved(pending []group) []group {
 		}
 	}
 	return rest
+}
+
+// beforeGrowth returns a group in which no block is larger than it was.
+func (a *allocation) beforeGrowth(g group) group {
+	g = slices.Clone(g)
+	for i, m := range g {
+		if previous, had := a.previous[m.Name]; had {
+			g[i].size = min(m.size, previous.Size)
+		}
+	}
+	return g
 }
 
 func (a *allocation) grantKept(g group, start int) {

@@ -53,9 +53,6 @@ type Request struct {
 	Wants []Want
 	// Addresses is as in Use. If it is unknown, its value is those that are known.
 	Addresses maybe.Of[[]string]
-	// HostPorts says that the numbers are bound on hosts, whose kernels also draw
-	// ports for outgoing connections.
-	HostPorts bool
 	// Roles are the roles to draw on, in order of preference. Empty is DefaultRole.
 	Roles      []string
 	Contiguous bool

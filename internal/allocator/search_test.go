@@ -15,7 +15,7 @@ func among(rivals allocator.Rivals) allocator.Neighbours {
 
 func pickOne(t testing.TB, pool *allocator.Pool, seed int, rivals allocator.Rivals) allocator.Fresh {
 	t.Helper()
-	result, problems := allocator.Allocate(pool, allocator.Request{Seed: fmt.Sprint(seed), HostPorts: true, Wants: parseWants("x")}, among(rivals))
+	result, problems := allocator.Allocate(pool, allocator.Request{Seed: fmt.Sprint(seed), Wants: parseWants("x")}, among(rivals))
 	if problems.Failed() {
 		t.Fatal(problems)
 	}
@@ -25,21 +25,19 @@ func pickOne(t testing.TB, pool *allocator.Pool, seed int, rivals allocator.Riva
 func TestHashTakesSomePortsLast(t *testing.T) {
 	const text = "10079-10081,32767-32768,60999-61000"
 	for name, c := range map[string]struct {
-		strategy  string
-		hostPorts bool
+		strategy string
 		// rounds are the sets that are used up one after another.
 		rounds []string
 	}{
-		"host ports":    {"hash", true, []string{"10079,10081,32767,61000", "32768,60999", "10080"}},
-		"service ports": {"hash", false, []string{"10079,10081,32767-32768,60999-61000", "10080"}},
-		"lowest":        {"lowest", true, []string{"10079", "10080", "10081,32767", "32768"}},
+		"hash":   {"hash", []string{"10079,10081,32767,61000", "32768,60999", "10080"}},
+		"lowest": {"lowest", []string{"10079", "10080", "10081,32767", "32768"}},
 	} {
 		pool := mustPool(t, flat, allocator.Definition{Ports: text, Strategy: c.strategy})
 		for seed := range 20 {
 			var taken ports.Set
 			for _, round := range c.rounds {
 				for range set(round).Len() {
-					request := allocator.Request{Seed: fmt.Sprint(seed), HostPorts: c.hostPorts, Wants: parseWants("x")}
+					request := allocator.Request{Seed: fmt.Sprint(seed), Wants: parseWants("x")}
 					result, _ := allocator.Allocate(pool, request, among(allocator.Rivals{Taken: taken}))
 					if got := result.Grants["x"].Block; !set(round).Covers(got) {
 						t.Fatalf("%s: got %s after %s, want one of %s", name, got, taken, round)
@@ -58,7 +56,7 @@ func TestShunnedPortsAndShapes(t *testing.T) {
 		"a; b follows=a offset=9999": "a=22768 b=32767",
 	} {
 		pool := mustPool(t, flat, allocator.Definition{Ports: "22768-42767"})
-		result, problems := allocator.Allocate(pool, allocator.Request{HostPorts: true, Wants: parseWants(wants)}, allocator.Neighbours{})
+		result, problems := allocator.Allocate(pool, allocator.Request{Wants: parseWants(wants)}, allocator.Neighbours{})
 		if got := describe(result.Holding); got != want {
 			t.Errorf("%s got %s, want %s: %v", wants, got, want, problems)
 		}

@@ -17,19 +17,15 @@ var refusedByBrowsers = setOfNumbers(
 var ephemeral = ports.SetOf(ports.Between(32768, 60999))
 
 var (
-	shunnedNever   = []ports.Set{{}}
-	shunnedByHash  = []ports.Set{refusedByBrowsers, {}}
-	shunnedOnAHost = []ports.Set{refusedByBrowsers.Union(ephemeral), refusedByBrowsers, {}}
+	shunnedByLowest = []ports.Set{{}}
+	shunnedByHash   = []ports.Set{refusedByBrowsers.Union(ephemeral), refusedByBrowsers, {}}
 )
 
 // shunned returns the numbers that each round of a search leaves out. The last
 // round leaves out none.
 func (a *allocation) shunned() []ports.Set {
-	switch {
-	case a.pool.strategy == Lowest:
-		return shunnedNever
-	case a.request.HostPorts:
-		return shunnedOnAHost
+	if a.pool.strategy == Lowest {
+		return shunnedByLowest
 	}
 	return shunnedByHash
 }

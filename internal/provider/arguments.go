@@ -29,7 +29,7 @@ var (
 		MarkdownDescription: "Range text for ports that go to no one new. A present owner keeps its port. It may name ports outside `ports`.",
 	}
 	strategyArgument = keywordArgument(string(allocator.Hash),
-		"How new ports are picked. `hash` starts from a hash of the names, so that environments tend to agree, and takes last the ports that browsers refuse and, for host ports, 32768-60999; `lowest` takes the lowest free port. Changing it moves nothing.")
+		"How new ports are picked. `hash` starts from a hash of the names, so that environments tend to agree, and takes last 32768-60999 and the ports that browsers refuse; `lowest` takes the lowest free port. Changing it moves nothing.")
 
 	ownerIDAttribute = schema.StringAttribute{Computed: true, MarkdownDescription: "`pool/name`, or the name alone without a pool."}
 	labelsArgument   = schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Labels for selectors to match."}

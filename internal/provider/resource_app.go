@@ -29,7 +29,7 @@ func appSchema() schema.Schema {
 			"ports": schema.MapAttribute{
 				Optional:            true,
 				ElementType:         entriesType,
-				MarkdownDescription: "Port name to `{ container_port, host_port, size, protocol, bind, sidecar, align, follows, offset, role }`.",
+				MarkdownDescription: "Port name to `{ container_port, host_port, size, max_size, protocol, bind, sidecar, align, follows, offset, role }`.",
 			},
 			"checks": schema.MapAttribute{
 				Optional:            true,

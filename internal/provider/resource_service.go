@@ -26,7 +26,7 @@ func serviceSchema() schema.Schema {
 			"ports": schema.MapAttribute{
 				Optional:            true,
 				ElementType:         entriesType,
-				MarkdownDescription: "Port name to `{ port, size, target, protocol, align, follows, offset, role }`. Omit it for one port per app port that a balancer can reach.",
+				MarkdownDescription: "Port name to `{ port, size, max_size, target, protocol, align, follows, offset, role }`. Omit it for one port per app port that a balancer can reach.",
 			},
 			"apps": schema.ListNestedAttribute{
 				Optional:            true,
@@ -64,7 +64,7 @@ func serviceSchema() schema.Schema {
 			},
 			"port_range": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The ports as one range, such as `\"10000-10002\"` or `\"80-80\"`. Null unless the service owns every number in it.",
+				MarkdownDescription: "The ports in use as one range, such as `\"10000-10002\"` or `\"80-80\"`. Null unless the service owns every number in it.",
 			},
 			"srv_records": schema.ListNestedAttribute{
 				Computed:            true,

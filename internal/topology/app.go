@@ -97,12 +97,12 @@ func (a *App) checkPoolless(problems *problem.List) {
 func (a *App) Request() allocator.Request {
 	request := a.config.request("app")
 	request.Partial = a.namesUnknown
-	request.PinKey, request.HostPorts = "host_port", true
+	request.PinKey = "host_port"
 	request.Addresses = hostAddresses(a.network, a.config.Addresses)
 	var inside ports.Set
 	for _, port := range a.ports {
 		if port.container.Value != 0 {
-			inside.Add(ports.Block{Start: port.container.Value, Size: max(port.size.Value, 1)})
+			inside.Add(ports.Block{Start: port.container.Value, Size: max(port.size.Value, port.maxSize.Value, 1)})
 		}
 	}
 	for _, name := range sortedKeys(a.ports) {
@@ -111,7 +111,7 @@ func (a *App) Request() allocator.Request {
 			continue
 		}
 		want := allocator.Want{
-			Name: name, At: port.at, Number: port.host, Size: port.size, Protocols: port.protocols.Value,
+			Name: name, At: port.at, Number: port.host, Size: port.ownedSize(), Protocols: port.protocols.Value,
 			Shape: port.shape, Keys: appKeys(a.config.Ports, name),
 		}
 		if port.exposure != published && want.Follows.Value != "" {

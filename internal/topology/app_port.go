@@ -11,7 +11,7 @@ import (
 )
 
 // appPortKeys are the keys of an entry in an app's ports.
-var appPortKeys = append([]string{"container_port", "host_port", "size", "protocol", "bind", "sidecar"}, shapeKeys...)
+var appPortKeys = append([]string{"container_port", "host_port", "size", "max_size", "protocol", "bind", "sidecar"}, shapeKeys...)
 
 // exposure says whether a port takes a host port.
 type exposure int
@@ -32,15 +32,21 @@ type appPort struct {
 	// container is 0 where it equals the host port, and host where any will do.
 	container, host maybe.Int
 	size            maybe.Int
-	protocols       maybe.Of[ports.Protocols]
-	bind            maybe.String
-	sidecar         maybe.Bool
-	exposure        exposure
+	// maxSize is 0 if it is omitted.
+	maxSize   maybe.Int
+	protocols maybe.Of[ports.Protocols]
+	bind      maybe.String
+	sidecar   maybe.Bool
+	exposure  exposure
 	// shape places the host port, and means nothing without one.
 	shape allocator.Shape
 }
 
 func (p appPort) private() bool { return p.exposure == private || p.exposure == probablyPrivate }
+
+func (p appPort) ownedSize() maybe.Int { return ownedSize(p.size, p.maxSize) }
+
+func (p appPort) isBlock() bool { return p.size.Value > 1 || p.maxSize.Value > 1 }
 
 // impliedPort is a port that a sidecar adds and the user did not declare.
 func impliedPort(at problem.Path) appPort {
@@ -52,6 +58,7 @@ func parseAppPort(entry fields, network maybe.Of[Network]) appPort {
 		at:        entry.at,
 		container: entry.port("container_port"),
 		size:      entry.size(),
+		maxSize:   entry.maxSize(),
 		protocols: orTCP(entry.protocols()),
 		bind:      input.Keyword(entry.problems, entry.at.Key("bind"), entry.text("bind"), bindAll, bindLoopback),
 		sidecar:   entry.flag("sidecar"),
@@ -125,12 +132,13 @@ func (p *appPort) shareHostNumber(problems *problem.List, networkUnknown bool) {
 }
 
 func (p appPort) checkShape(problems *problem.List) {
-	if block := (ports.Block{Start: p.container.Value, Size: p.size.Value}); block.Last() > ports.Max {
+	checkMaxSize(problems, p.at, p.size, p.maxSize)
+	if block := (ports.Block{Start: p.container.Value, Size: p.ownedSize().Value}); block.Last() > ports.Max {
 		allocator.RefuseOverrun(problems, p.at.Key("size"), p.at.String(), block)
 	}
-	if p.sidecar.Value && (p.size.Value > 1 || p.protocols.Value&^ports.TCP != 0) {
+	if p.sidecar.Value && (p.isBlock() || p.protocols.Value&^ports.TCP != 0) {
 		problems.Errorf(p.at.Key("sidecar"), "Sidecar cannot carry this port",
-			"A sidecar proxies a single TCP port. Remove sidecar from %s, or its size and protocol.", p.at)
+			"A sidecar proxies a single TCP port. Remove sidecar from %s, or its size, max_size and protocol.", p.at)
 	}
 }
 

@@ -95,7 +95,7 @@ func (r route) size() maybe.Int {
 // or 0 if the port has to wait. Nearly every port is single, so an unknown app
 // need not hide its number.
 func (p *servicePort) likelySize(contiguous bool) int {
-	if !p.sizeAdopted || !maybe.Is(p.number, 0) {
+	if !p.sizeAdopted || !maybe.Is(p.number, 0) || !maybe.Is(p.maxSize, 0) {
 		return 0
 	}
 	largest := 0

@@ -69,11 +69,18 @@ type appliedPort struct {
 	Protocols ports.Protocols `json:"protocol"`
 }
 
-func (p appliedPort) grant(name string, start int, keys maybe.Of[allocator.Keys]) (allocator.Grant, error) {
-	grant := allocator.Grant{Block: ports.Block{Start: start, Size: p.Size}, Protocols: p.Protocols, Keys: keys.Value}
+// grant returns the whole block that a port owns, by the max_size among its entries.
+func (p appliedPort) grant(entries Entries, name string, start int, keys maybe.Of[allocator.Keys]) (allocator.Grant, error) {
+	var problems problem.List
+	entry := fields{at: problem.Path{"ports", name}, values: entries.Value[name], problems: &problems}
+	size, maxSize := maybe.Known(p.Size), entry.maxSize()
+	checkMaxSize(&problems, entry.at, size, maxSize)
+	grant := allocator.Grant{Block: ports.Block{Start: start, Size: ownedSize(size, maxSize).Value}, Protocols: p.Protocols, Keys: keys.Value}
 	switch {
+	case problems.Failed():
+		return grant, firstError(problems)
 	case !grant.Valid():
-		return grant, fmt.Errorf("port %s has number %d and size %d, but ports run from 1 to %d", problem.Quote(name), start, p.Size, ports.Max)
+		return grant, fmt.Errorf("port %s has number %d and size %d, but ports run from 1 to %d", problem.Quote(name), start, grant.Size, ports.Max)
 	case p.Protocols == 0:
 		return grant, fmt.Errorf("port %s has no protocol", problem.Quote(name))
 	}
@@ -116,7 +123,7 @@ func (a *appliedApp) contents() (ledger.Contents, error) {
 		if port.HostPort != nil {
 			start = *port.HostPort
 		}
-		grant, err := port.grant(name, start, appKeys(entries, name))
+		grant, err := port.grant(entries, name, start, appKeys(entries, name))
 		if err != nil {
 			return ledger.Contents{}, err
 		}
@@ -149,7 +156,7 @@ func (s *appliedService) contents() (ledger.Contents, error) {
 		if s.Ports == nil {
 			keys = derivedKeys(maybe.Known(listener.TargetPort))
 		}
-		grant, err := listener.grant(name, listener.Port, keys)
+		grant, err := listener.grant(entries, name, listener.Port, keys)
 		if err != nil {
 			return ledger.Contents{}, err
 		}

@@ -140,11 +140,13 @@ func TestContentsRefuseWhatWasNeverApplied(t *testing.T) {
 	mapping := func(text string) string { return `app {"mappings": {"a": ` + text + `}}` }
 	listener := func(text string) string { return `service {"contiguous": true, "listeners": {"a": ` + text + `}}` }
 	for input, want := range map[string]string{
-		`table {}`:              "not a pool, an app or a service",
-		`app `:                  "cannot be read",
-		`app []`:                "cannot be read",
-		`app null`:              "mappings is missing",
-		`service {}`:            "listeners is missing",
+		`table {}`:   "not a pool, an app or a service",
+		`app `:       "cannot be read",
+		`app []`:     "cannot be read",
+		`app null`:   "mappings is missing",
+		`service {}`: "listeners is missing",
+		`app {"ports": {"a": {"max_size": "1"}}, "mappings": {"a": {"host_port": 80, "size": 2, "protocol": "tcp"}}}`: "size 2 and max_size 1",
+
 		`pool {}`:               "ports is missing",
 		`pool {"ports": "9-1"}`: "runs backwards",
 		`pool {"ports": "1", "unique_per": ["x"]}`: `"x" is not one of`,

@@ -9,7 +9,7 @@ import (
 )
 
 // servicePortKeys are the keys of an entry in a service's ports.
-var servicePortKeys = append([]string{"target", "port", "size", "protocol"}, shapeKeys...)
+var servicePortKeys = append([]string{"target", "port", "size", "max_size", "protocol"}, shapeKeys...)
 
 // The kinds of session affinity.
 const (
@@ -39,7 +39,7 @@ type Service struct {
 }
 
 // servicePort is a port of a service. Until it is wired, a zero size or
-// protocol means omitted.
+// protocol means omitted. A zero maxSize always does.
 type servicePort struct {
 	name string
 	at   problem.Path
@@ -48,8 +48,9 @@ type servicePort struct {
 	// needsBackends says that the plan fails if the port has apps and reaches none.
 	needsBackends bool
 
-	number maybe.Int
-	size   maybe.Int
+	number  maybe.Int
+	size    maybe.Int
+	maxSize maybe.Int
 	// sizeAdopted says that size is the target's.
 	sizeAdopted bool
 	protocols   maybe.Of[ports.Protocols]
@@ -106,6 +107,7 @@ func ParseService(config ServiceConfig) (*Service, problem.List) {
 			continue
 		}
 		port.adoptTargets(&problems)
+		checkMaxSize(&problems, port.at, port.size, port.maxSize)
 		if config.poolless() {
 			port.takeBackendsNumber(&problems)
 		}
@@ -114,7 +116,10 @@ func ParseService(config ServiceConfig) (*Service, problem.List) {
 }
 
 func parseServicePort(entry fields) *servicePort {
-	port := &servicePort{name: entry.name, at: entry.at, number: entry.port("port"), protocols: entry.protocols(), target: entry.text("target"), shape: parseShape(entry)}
+	port := &servicePort{
+		name: entry.name, at: entry.at, number: entry.port("port"), maxSize: entry.maxSize(),
+		protocols: entry.protocols(), target: entry.text("target"), shape: parseShape(entry),
+	}
 	if entry.has("size") {
 		port.size = entry.size()
 	}
@@ -155,7 +160,7 @@ func (s *Service) Request() allocator.Request {
 	request.Wants = make([]allocator.Want, len(s.ports))
 	for i, port := range s.ports {
 		request.Wants[i] = allocator.Want{
-			Name: port.name, At: port.at, Number: port.number, Size: port.size,
+			Name: port.name, At: port.at, Number: port.number, Size: ownedSize(port.size, port.maxSize),
 			LikelySize: port.likelySize(request.Contiguous), Protocols: port.protocols.Value,
 			Shape: port.shape, Keys: serviceKeys(s.config.Ports, port.name),
 		}

@@ -63,17 +63,24 @@ func (s *Service) Outputs(result allocator.Result) (ServiceOutputs, problem.List
 		ID:           s.config.id(),
 		ServicePorts: maybe.UnknownIf(s.namesUnknown, numbers),
 		Listeners:    maybe.UnknownIf(s.namesUnknown, listeners),
-		PortRange:    maybe.UnknownIf(result.Undecided || s.config.Contiguous.Unknown, portRange(result.Numbers())),
+		PortRange:    s.portRange(result),
 		SRVRecords:   s.srvRecords(numbers),
 	}, nil
 }
 
-// portRange is empty if the range would cover a number that is not the service's.
-func portRange(numbers ports.Set) string {
-	if span := numbers.Span(); numbers.Covers(span) {
-		return fmt.Sprintf("%d-%d", span.Start, span.Last())
+// portRange runs from the first number in use to the last. It is empty if it
+// would cover a number that is not the service's.
+func (s *Service) portRange(result allocator.Result) maybe.String {
+	unknown := result.Undecided || s.config.Contiguous.Unknown
+	var inUse ports.Set
+	for _, port := range s.ports {
+		unknown = unknown || port.size.Unknown
+		inUse.Add(ports.Block{Start: result.Grants[port.name].Start, Size: port.size.Value})
 	}
-	return ""
+	if span := inUse.Span(); !unknown && result.Numbers().Covers(span) {
+		return maybe.Known(fmt.Sprintf("%d-%d", span.Start, span.Last()))
+	}
+	return maybe.UnknownIf(unknown, "")
 }
 
 func (s *Service) srvRecords(numbers map[string]maybe.Int) maybe.Of[[]SRVRecord] {

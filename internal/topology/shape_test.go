@@ -40,6 +40,28 @@ func TestServiceShapes(t *testing.T) {
 	})
 }
 
+func TestMaxSize(t *testing.T) {
+	runAppCases(t, map[string]appCase{
+		"it places the block":     {app{ports: "a size=2 max_size=10; b"}, want{"host_ports": "a=1000 b=1010", "mappings": "a=(1000 1000 2 tcp * all -) b=(1010 1010 1 tcp * all -)"}},
+		"and keeps room inside":   {app{ports: "a container_port=1010 max_size=5 host_port=none; b max_size=12"}, want{"host_ports": "b=1015"}},
+		"whatever its size":       {app{ports: "a size=? max_size=10; b"}, want{"host_ports": "a=1000 b=1010"}},
+		"if it is known":          {app{ports: "a max_size=?"}, want{"host_ports": "a=?"}},
+		"too small":               {app{ports: "a size=3 max_size=2"}, want{"error": "ports.a.max_size: Raise max_size to at least 3"}},
+		"zero":                    {app{ports: "a max_size=0"}, want{"error": "ports.a.max_size: from 1 to 65535"}},
+		"past the end inside":     {app{ports: "a container_port=65535 max_size=2"}, want{"error": "ports.a.size: would end at 65536"}},
+		"behind a sidecar":        {app{ports: "a container_port=80 sidecar=true max_size=2"}, want{"error": "ports.a.sidecar: a single TCP port"}},
+		"a follower falls within": {app{ports: "a max_size=4; b follows=a offset=2"}, want{"error": "ports.b.offset: falls on ports.a"}},
+	})
+	runServiceCases(t, map[string]serviceCase{
+		"a range ends at the last port in use": {
+			service{contiguous: true, ports: "a size=2 max_size=10; b size=3 max_size=5"}, want{"service_ports": "a=1000 b=1010", "port_range": "1000-1012"},
+		},
+		"so it waits for the size":  {service{ports: "a size=? max_size=10"}, want{"service_ports": "a=1000", "port_range": "?"}},
+		"unknown, as are its apps":  {service{ports: "a max_size=?", appsUnknown: true}, want{"service_ports": "a=?"}},
+		"smaller than its target's": {service{ports: "a max_size=2", apps: pods("a container_port=80 size=3")}, want{"error": "ports.a.max_size: has size 3"}},
+	})
+}
+
 func TestAddressesOfHostPorts(t *testing.T) {
 	for a, want := range map[app]string{
 		{addresses: "10.0.0.2, ::FFFF:10.0.0.1,10.0.0.1"}:      "[10.0.0.1 10.0.0.2]",

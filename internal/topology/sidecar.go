@@ -45,7 +45,7 @@ func (a *App) addSidecarPort(problems *problem.List, name string, cause problem.
 		return
 	}
 	unreachable := port.bind.Value == bindLoopback || port.exposure == private && maybe.Is(a.network, Bridge)
-	if unreachable || port.sidecar.Value || port.size.Value > 1 || port.protocols.Value&^ports.TCP != 0 {
+	if unreachable || port.sidecar.Value || port.isBlock() || port.protocols.Value&^ports.TCP != 0 {
 		problems.Errorf(port.at, "Sidecar port cannot be reached",
 			"%s is where the proxy listens for %s, so it must be a single TCP port that is open to the network. "+
 				"Give it only a host_port and a container_port.", port.at, cause)

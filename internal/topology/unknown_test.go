@@ -241,7 +241,7 @@ var validApps = rapid.Custom(func(t *rapid.T) app {
 	}
 	valid := func() bool { return !planApp(a.config(), nil).problems.Failed() }
 	addValid(&a.ports, valid, drawEntries(t, []string{"http", "dns", "http-proxy", "ready-check", "81"},
-		"container_port=80||80|81|0", "host_port=|||0|90|none", "size=|||2", "protocol=|||udp|tcp,udp", "bind=|||loopback", "sidecar=|||true",
+		"container_port=80||80|81|0", "host_port=|||0|90|none", "size=|||2", "max_size=||||3", "protocol=|||udp|tcp,udp", "bind=|||loopback", "sidecar=|||true",
 		"align=||||4", "role=||||web", "follows=|||||http|dns offset=10|http offset=-100"))
 	addValid(&a.checks, valid, drawEntries(t, []string{"ready", "http", "live"},
 		"port=80|http|dns||81", "type=|||grpc|https", "path=|/up|up", "expose=||true"))
@@ -267,7 +267,7 @@ func validServices(tb testing.TB) *rapid.Generator[service] {
 			allowNoBackends: oneOf(t, false, true), contiguous: oneOf(t, false, false, true),
 		}
 		valid := func() bool { return !planService(s.config(tb), nil).problems.Failed() }
-		addValid(&s.ports, valid, drawEntries(t, []string{"http", "dns", "80"}, "port=|||70|0", "target=||http|80|81", "size=|||1|2", "protocol=|||tcp|udp|tcp,udp",
+		addValid(&s.ports, valid, drawEntries(t, []string{"http", "dns", "80"}, "port=|||70|0", "target=||http|80|81", "size=|||1|2", "max_size=||||3", "protocol=|||tcp|udp|tcp,udp",
 			"align=||||2", "follows=|||||http offset=2|dns offset=1"))
 		if !valid() {
 			t.Skip("the apps do not suit the service")
