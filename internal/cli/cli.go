@@ -88,7 +88,7 @@ not run.`,
 	root.PersistentFlags().StringVar(&p.location, "store", "", "the ledger's `location` (default $PORTPLAN_STORE, or ./portplan.db)")
 
 	root.AddGroup(&cobra.Group{ID: "look", Title: "Commands that only read:"}, &cobra.Group{ID: "change", Title: "Commands that change the ledger:"})
-	for _, command := range p.readingCommands() {
+	for _, command := range append(p.readingCommands(), p.diffCommand()) {
 		command.GroupID = "look"
 		root.AddCommand(command)
 	}
