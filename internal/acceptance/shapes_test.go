@@ -107,7 +107,7 @@ resource "portplan_service" "web" {
 	}
 }
 
-func TestAnAmbiguousRenameGivesThePinThatKeepsTheNumber(t *testing.T) {
+func TestAnUnclearRenameGivesThePinThatKeepsTheNumber(t *testing.T) {
 	pool := poolBlock("100-109", lowest)
 	wired := func(ports string) string {
 		return pool + appBlock("web", ports, ownPool) +
@@ -116,7 +116,9 @@ func TestAnAmbiguousRenameGivesThePinThatKeepsTheNumber(t *testing.T) {
 	s := parallelLab(t, testbed.Terraform).site(wired("old = {}"))
 	s.expect(s.apply(), numbers{"web.old": 100, "front.old": 101})
 
-	s.Expect(s.set(wired("admin = {}, http = {}")).Must("plan"), "Renamed port may change its number", `host_port = 100 for the former "old"`)
+	for _, ports := range []string{"admin = {}, http = {}", "http = { container_port = 80 }"} {
+		s.Expect(s.set(wired(ports)).Must("plan"), "Renamed port may change its number", `host_port = 100 for the former "old"`)
+	}
 	if got := s.set(wired("admin = {}, http = { host_port = 100 }")).deliver(); got["web.http"] != 100 || got["front.http"] != 101 {
 		t.Errorf("the ports are %v", got)
 	}

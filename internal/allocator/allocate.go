@@ -99,6 +99,9 @@ func (a *allocation) run() {
 	for _, g := range groups {
 		a.checkFollowers(g)
 	}
+	if !a.problems.Failed() {
+		a.warnOfLostNumbers()
+	}
 }
 
 func (a *allocation) placeGroups(groups []group) {

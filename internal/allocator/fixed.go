@@ -272,12 +272,26 @@ func (a *allocation) checkAgainstNeighbours(p placement) {
 			p.place(), a.previous[p.Name].Block, number, rival, p.block.Size, maxSizeHint)
 	case p.Follows.Value != "":
 		a.problems.Errorf(p.At.Key("offset"), "Port is taken",
-			"%s follows %q, so it needs %s, but port %d belongs to %s. Pin %[2]q to a number that leaves both free, or change the offset.",
-			p.place(), p.Follows.Value, p.block, number, rival)
+			"%s follows %q, so it needs %s, but port %d belongs to %s. Pin %[2]q to a number that leaves both free, or change the offset.%[6]s",
+			p.place(), p.Follows.Value, p.block, number, rival, a.adviseSharing(p))
 	default:
 		a.problems.Errorf(p.At, "Port is taken",
 			"%s needs %s, but port %d belongs to %s. Choose another number, or free that one first: "+
-				"passing a port from one resource to another takes two applies.",
-			p.place(), p.block, number, rival)
+				"passing a port from one resource to another takes two applies.%s",
+			p.place(), p.block, number, rival, a.adviseSharing(p))
 	}
+}
+
+// adviseSharing gives the narrowest unique_per under which a taken port could be
+// shared, or "" if there is none.
+func (a *allocation) adviseSharing(p placement) string {
+	if a.neighbours.WouldClash == nil || a.pool == nil {
+		return ""
+	}
+	for _, rule := range []UniquePer{{Address: true, Protocol: a.rule.Protocol}, {Address: a.rule.Address, Protocol: true}, {Address: true, Protocol: true}} {
+		if rule != a.rule && !a.neighbours.WouldClash(rule, p.block, a.widestUse(p.Protocols)) {
+			return fmt.Sprintf(" With unique_per = %s on the pool, both could have it.", rule)
+		}
+	}
+	return ""
 }

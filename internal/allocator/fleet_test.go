@@ -125,6 +125,10 @@ func (s scenario) allocate(t *testing.T) (allocator.Result, problem.List) {
 			address, _ := s.rule.Clash(use, taken.At(number)[0].Use)
 			return strings.TrimSuffix("a neighbour on "+address, " on ")
 		},
+		Heaviest: func(among ports.Set) string { return "the owners of " + among.Intersect(taken.Numbers()).String() },
+		WouldClash: func(rule allocator.UniquePer, block ports.Block, use allocator.Use) bool {
+			return taken.Clashing(rule, use).Touches(block)
+		},
 	}
 	result, problems := allocator.Allocate(pool, request, around)
 	if !problems.Failed() && !result.Undecided {
@@ -236,6 +240,28 @@ func TestAddressesAndProtocols(t *testing.T) {
 	})
 }
 
+func TestAdvice(t *testing.T) {
+	zoned := &allocator.Definition{Ports: "10-19", Static: "10", Roles: map[string]string{"admin": "18-19"}}
+	const sharing = "ports.x: two applies. With unique_per = "
+	runScenarios(t, map[string]scenario{
+		"a full role": {pool: zoned, wants: "x role=admin", taken: "17-19 tcp", problem: `ports.x: 0 free. Role "admin" is full.`},
+		"full roles":  {pool: zoned, roles: []string{"admin", "*"}, wants: "x", taken: "11-19 tcp", problem: `ports.x: Roles "admin" and "*" are full`},
+		"no roles":    {wants: "x", taken: "10-19 tcp", problem: "ports.x: 0 free. The most"},
+		"who has the role's numbers": {
+			pool: zoned, wants: "x", taken: "10-19 tcp", problem: "ports.x: The most belong to the owners of 11-17. Widen its ports, or free some: portplan workspaces",
+		},
+
+		"another host":     {wants: "x pin=15", on: "a", taken: "15 tcp b", problem: sharing + `["address"] on the pool`},
+		"another protocol": {wants: "x pin=15", taken: "15 udp", problem: sharing + `["protocol"] on the pool`},
+		"on top of a rule": {rule: perAddress, wants: "x pin=15", on: "a", taken: "15 udp a", problem: sharing + `["address", "protocol"] on the pool`},
+		"one of each":      {wants: "x pin=15 size=2", on: "a", taken: "15 udp a; 16 tcp b", problem: sharing + `["address", "protocol"] on the pool`},
+		"for a follower":   {wants: "a pin=14; x follows=a offset=1", taken: "15 udp", problem: `ports.x.offset: the offset. With unique_per = ["protocol"]`},
+	})
+	if _, problems := (scenario{wants: "x pin=15", on: "a", taken: "15 tcp a"}).allocate(t); strings.Contains(problems[0].Detail, "unique_per") {
+		t.Errorf("no rule would help, yet: %s", problems[0].Detail)
+	}
+}
+
 func TestShapes(t *testing.T) {
 	zoned := &allocator.Definition{Ports: "10-19,110-119", Static: "110-119", Roles: map[string]string{"admin": "18-19"}, Strategy: "lowest"}
 	const redis = "client; bus follows=client offset=100"
@@ -306,19 +332,24 @@ func TestShapes(t *testing.T) {
 func TestRenames(t *testing.T) {
 	at := []int{15, 17}
 	runScenarios(t, map[string]scenario{
-		"equal keys":               {had: "old", hadAt: at, wants: "new", want: "new=15", fresh: "nothing"},
-		"beside a new port":        {had: "old to=80", hadAt: at, wants: "a to=81; new to=80", want: "a=10 new=15"},
-		"two at once":              {had: "a to=80; b to=81", hadAt: at, wants: "x to=81; y to=80", want: "x=17 y=15"},
-		"other keys":               {had: "old to=80", hadAt: at, wants: "new to=81", want: "new=10"},
-		"with no pool":             {noPool: true, had: "old", hadAt: at, wants: "new", want: "new=15"},
-		"into another pool":        {moved: true, had: "old", hadAt: at, wants: "new", want: "new=15"},
-		"a leader and follower":    {had: "a; b follows=a offset=2", hadAt: at, wants: "x; y follows=x offset=2", want: "x=15 y=17", fresh: "nothing"},
-		"two may be the new name":  {had: "old", hadAt: at, wants: "x; y", want: "x=10 y=11", problem: `ports: pin = 15 for the former "old"`},
-		"two may be the old name":  {had: "a; b", hadAt: at, wants: "x", want: "x=10", problem: `ports.x: pin = 15 for the former "a" and pin = 17 for the former "b"`},
-		"the advised pin works":    {had: "old", hadAt: at, wants: "x; y pin=15", want: "x=10 y=15"},
-		"and pairs off the others": {had: "a; b", hadAt: at, wants: "x; y pin=15", want: "x=17 y=15"},
-		"unknown names wait":       {had: "old", hadAt: at, wants: "new", partial: true, want: "?"},
-		"unknown keys wait":        {had: "old", hadAt: at, wants: "x; y to=?; z to=1", taken: "10-14 tcp", want: "z=16 ?"},
+		"equal keys":                     {had: "old", hadAt: at, wants: "new", want: "new=15", fresh: "nothing"},
+		"beside a new port":              {had: "old to=80", hadAt: at, wants: "a to=81; new to=80", want: "a=10 new=15"},
+		"two at once":                    {had: "a to=80; b to=81", hadAt: at, wants: "x to=81; y to=80", want: "x=17 y=15"},
+		"other keys":                     {had: "old to=80", hadAt: at, wants: "new to=81", want: "new=10", problem: `ports.new: pin = 15 for the former "old"`},
+		"the pin keeps it":               {had: "old to=80", hadAt: at, wants: "new to=81 pin=15", want: "new=15"},
+		"another pin is meant":           {had: "old to=80", hadAt: at, wants: "new to=81 pin=12", want: "new=12"},
+		"a port only goes":               {had: "a; b to=80", hadAt: at, wants: "a", want: "a=15"},
+		"a follower is not lost":         {had: "a; b follows=a offset=2", hadAt: at, wants: "n to=80; x; y follows=x offset=2", want: "n=10 x=15 y=17"},
+		"nor is a moved port that waits": {noPool: true, moved: true, had: "old", hadAt: at, wants: "n to=80; new", want: "?"},
+		"with no pool":                   {noPool: true, had: "old", hadAt: at, wants: "new", want: "new=15"},
+		"into another pool":              {moved: true, had: "old", hadAt: at, wants: "new", want: "new=15"},
+		"a leader and follower":          {had: "a; b follows=a offset=2", hadAt: at, wants: "x; y follows=x offset=2", want: "x=15 y=17", fresh: "nothing"},
+		"two may be the new name":        {had: "old", hadAt: at, wants: "x; y", want: "x=10 y=11", problem: `ports: pin = 15 for the former "old"`},
+		"two may be the old name":        {had: "a; b", hadAt: at, wants: "x", want: "x=10", problem: `ports.x: pin = 15 for the former "a" and pin = 17 for the former "b"`},
+		"the advised pin works":          {had: "old", hadAt: at, wants: "x; y pin=15", want: "x=10 y=15"},
+		"and pairs off the others":       {had: "a; b", hadAt: at, wants: "x; y pin=15", want: "x=17 y=15"},
+		"unknown names wait":             {had: "old", hadAt: at, wants: "new", partial: true, want: "?"},
+		"unknown keys wait":              {had: "old", hadAt: at, wants: "x; y to=?; z to=1", taken: "10-14 tcp", want: "z=16 ?", problem: `ports.z: pin = 15 for the former "old"`},
 	})
 }
 

@@ -52,10 +52,11 @@ func (a *allocation) explainFull(g group, vacant *vacancies) (summary, explanati
 		return explainShape(g, longest, account)
 	}
 	if len(use.Addresses) == 0 {
+		account += a.nameFullRoles(leader.Want)
 		if a.rule.Address && !a.request.Addresses.Unknown {
 			account += " A service, or an app that takes every address, needs a number that nobody has on any."
 		}
-		return "Pool is full", account + " Widen its ports, or free some first."
+		return "Pool is full", account + a.adviseFreeing(leader.Want)
 	}
 
 	const advice = "Widen the pool's ports, free some there, or use other addresses."
@@ -70,6 +71,31 @@ func (a *allocation) explainFull(g group, vacant *vacancies) (summary, explanati
 	return "No port is free on every address",
 		fmt.Sprintf("An app has one number on all its addresses. Of %s, the free ones are %s, but none is free on all. %s "+
 			"To keep room for apps that run on many hosts, give them a role of their own, or pin them to static numbers.", size, problem.Join(spare), advice)
+}
+
+// nameFullRoles returns "" if the pool has only the default role.
+func (a *allocation) nameFullRoles(want *Want) string {
+	switch roles := a.rolesOf(want); {
+	case len(a.pool.roles) == 1:
+		return ""
+	case len(roles) == 1:
+		return fmt.Sprintf(" Role %q is full.", roles[0])
+	default:
+		return fmt.Sprintf(" Roles %s are full.", problem.JoinQuoted(roles))
+	}
+}
+
+// adviseFreeing says who has the most of the numbers that a want could get.
+func (a *allocation) adviseFreeing(want *Want) string {
+	heaviest := ""
+	if a.neighbours.Heaviest != nil {
+		heaviest = a.neighbours.Heaviest(a.allowedFor(want, false).Intersect(a.pool.usable))
+	}
+	if heaviest == "" {
+		return " Widen its ports, or free some first."
+	}
+	return fmt.Sprintf(" The most belong to %s. Widen its ports, or free some: portplan workspaces shows when each workspace last changed, "+
+		"and portplan release --workspace frees the ports of one that is gone.", heaviest)
 }
 
 // explainShape is for a pool that has free numbers, but not where a group needs them.

@@ -18,6 +18,12 @@ type Neighbours struct {
 	// Owner describes who has a taken number that clashes with a use, with the
 	// address if there is one.
 	Owner func(number int, use Use) string
+	// Heaviest, if set, names the workspaces that have the most of some numbers, as
+	// in `"infra/shop" (120) and "infra/ci" (40)`. It may return "".
+	Heaviest func(among ports.Set) string
+	// WouldClash, if set, reports whether another owner would still have a part of
+	// a block, against a use, if the pool had another rule.
+	WouldClash func(rule UniquePer, block ports.Block, use Use) bool
 }
 
 // Rivals is the numbers that others have, by how firmly they have them.

@@ -35,21 +35,15 @@ func (a *allocation) followRenames() {
 		a.postponeRenames(dropped)
 		return
 	}
-	var ambiguous []*lookalikes
 	for _, form := range keyComparisons {
 		for _, alike := range a.findLookalikes(dropped, form) {
 			if len(alike.dropped) == 1 && len(alike.added) == 1 {
 				a.previous[alike.added[0].Name] = dropped[alike.dropped[0]]
-			} else {
-				ambiguous = append(ambiguous, alike)
 			}
 			for _, name := range alike.dropped {
 				delete(dropped, name)
 			}
 		}
-	}
-	for _, alike := range ambiguous {
-		a.warnOfAmbiguousRename(alike)
 	}
 }
 
@@ -138,26 +132,52 @@ func (a *allocation) postponeRenames(dropped map[string]Grant) {
 	}
 }
 
-// warnOfAmbiguousRename gives the pins that would keep the dropped numbers.
-func (a *allocation) warnOfAmbiguousRename(alike *lookalikes) {
-	var added, pins []string
+// warnOfLostNumbers warns if the owner gives up a port and gets a new one, since
+// that may be a rename. It gives the pins that would keep the numbers.
+func (a *allocation) warnOfLostNumbers() {
+	var lost, pins []string
+	dropped := a.droppedGrants()
+	if len(dropped) == 0 {
+		return
+	}
+	continued := a.continuedNumbers()
+	for _, name := range slices.Sorted(maps.Keys(dropped)) {
+		if grant := dropped[name]; !continued.touches(grant.Protocols, ports.One(grant.Start)) {
+			lost = append(lost, name)
+			pins = append(pins, fmt.Sprintf("%s = %d for the former %q", a.request.PinKey, grant.Start, name))
+		}
+	}
+	var added []string
 	var at problem.Path
-	for _, want := range alike.added {
-		if _, matched := a.previous[want.Name]; !matched && want.Number.Value == 0 && want.Follows.Value == "" {
+	for _, want := range a.addedWants() {
+		if maybe.Is(want.Number, 0) && want.Follows.Value == "" {
 			added, at = append(added, want.Name), want.At
 		}
 	}
-	if len(added) == 0 {
+	if len(lost) == 0 || len(added) == 0 {
 		return
 	}
 	if len(added) > 1 {
 		at = at[:1]
 	}
-	for _, name := range alike.dropped {
-		pins = append(pins, fmt.Sprintf("%s = %d for the former %q", a.request.PinKey, a.previous[name].Start, name))
-	}
 	a.problems.Warnf(at, "Renamed port may change its number",
-		"This plan drops %s and adds %s, all with equal keys, so it cannot tell which port was renamed to which. "+
-			"To keep a number, set it on the new name in ports: %s. The pin can go after one apply.",
-		problem.JoinQuoted(alike.dropped), problem.JoinQuoted(added), problem.Join(pins))
+		"This plan drops %s and adds %s, and their keys do not show that one was renamed to the other. "+
+			"If it was, keep the number by setting it on the new name in ports: %s. The pin can go after one apply.",
+		problem.JoinQuoted(lost), problem.JoinQuoted(added), problem.Join(pins))
+}
+
+// continuedNumbers returns the first number that each want gets or, if that is
+// undecided, has.
+func (a *allocation) continuedNumbers() *byProtocol {
+	var numbers byProtocol
+	for _, want := range a.request.Wants {
+		grant, decided := a.result.Grants[want.Name]
+		if !decided {
+			grant = a.previous[want.Name]
+		}
+		if grant.Size > 0 {
+			numbers.add(grant.Protocols, ports.One(grant.Start))
+		}
+	}
+	return &numbers
 }

@@ -3,6 +3,7 @@ package allocator
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
@@ -23,6 +24,18 @@ func (u Use) Equal(other Use) bool {
 // UniquePer says what tells two uses of one number apart. In the zero value
 // nothing does, and each number has one owner.
 type UniquePer struct{ Address, Protocol bool }
+
+// String writes the rule as a pool's unique_per has it.
+func (r UniquePer) String() string {
+	var items []string
+	if r.Address {
+		items = append(items, `"address"`)
+	}
+	if r.Protocol {
+		items = append(items, `"protocol"`)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
 
 // Clash reports whether two owners may not use one number in these ways, and
 // the first address on which they would meet. That is "" if both take every

@@ -121,7 +121,7 @@ func TestRenamingAnAppsPort(t *testing.T) {
 			app{ports: "a; b align=2; c bind=loopback; d container_port=80; e role=*"},
 			app{ports: "v role=*; w container_port=80; x bind=loopback; y align=2; z"}, "v=1501 w=1504 x=1503 y=1500 z=1502",
 		},
-		"another container port": {app{ports: "a container_port=80"}, app{ports: "b container_port=81"}, "b=1000"},
+		"another container port": {app{ports: "a container_port=80"}, app{ports: "b container_port=81"}, "b=1000; Renamed port may change its number"},
 		"sidecars follow their ports": {
 			app{ports: "a container_port=80 sidecar=true; b container_port=81 sidecar=true", checks: "c port=a path=/ expose=true"},
 			app{ports: "y container_port=80 sidecar=true; x container_port=81 sidecar=true", checks: "d port=y path=/ expose=true"},
@@ -146,7 +146,7 @@ func TestRenamingAServicesPort(t *testing.T) {
 		"or no longer written":   {service{ports: "web target=http", apps: both}, service{apps: both}, "http=1500 metrics=1000"},
 		"with no apps":           {service{ports: "a"}, service{ports: "b"}, "b=1500"},
 		"the app renames it":     {service{apps: pods("old container_port=90")}, service{apps: both}, "http=1000 metrics=1500"},
-		"another protocol":       {service{apps: pods("dns container_port=53 protocol=udp")}, service{apps: pods(http80)}, "http=1000"},
+		"another protocol":       {service{apps: pods("dns container_port=53 protocol=udp")}, service{apps: pods(http80)}, "http=1000; Renamed port may change its number"},
 		"apps not known yet":     {service{ports: "a"}, service{ports: "b", appsUnknown: true}, "b=?"},
 	} {
 		if got := renamed(planService(c.before.config(t), nil).result, planService(c.after.config(t), nil).request); got != c.want {
