@@ -144,11 +144,11 @@ func TestBadShapesAndHandWrittenAppsFailInThePlan(t *testing.T) {
 		appBlock("cycle", `a = { follows = "b", offset = 1 }, b = { follows = "a", offset = 1 }`, ownPool),
 		appBlock("far", `a = { host_port = 100 }, b = { follows = "a", offset = 65500 }`, ownPool),
 		serviceBlock("odd", "rtp = { port = 101, align = 2 }", ownPool),
-		handWritten("negative", "-5"), handWritten("fraction", "80.5"), handWritten("large", "70000"),
 	)
 	s.Refuses("plan", `Did you mean "address"?`,
-		"Ports follow each other", "ports.b follows \"a\" with offset 65500, which gives 65600", "ports.rtp (101) does not start at a multiple of 2",
+		"Ports follow each other", "ports.b follows \"a\" with offset 65500, which gives 65600", "ports.rtp (101) does not start at a multiple of 2")
+	s.set(poolBlock("100-199", `roles = { admin = "190-199" }`), appBlock("typo", `console = { role = "admn" }`, ownPool),
+		handWritten("negative", "-5"), handWritten("fraction", "80.5"), handWritten("large", "70000"),
+	).Refuses("plan", `Role "admn" is not in pool "nodes"`, `Did you mean "admin"?`,
 		"mappings.m.host_port is -5", "mappings.m.host_port is 80.5", "mappings.m.host_port is 70000")
-	s.set(poolBlock("100-199", `roles = { admin = "190-199" }`), appBlock("typo", `console = { role = "admn" }`, ownPool)).
-		Refuses("plan", `Role "admn" is not in pool "nodes"`, `Did you mean "admin"?`)
 }

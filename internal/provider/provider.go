@@ -55,7 +55,7 @@ func NewServer(version string) tfprotov6.ProviderServer {
 	p := &portplanProvider{
 		version:    version,
 		connection: c,
-		resources:  []managedResource{pool, app, service, table},
+		resources:  []managedResource{pool, app, serviceResource{service}, table},
 		lists:      []list.ListResource{pool, app, service},
 		dataSources: []dataSource{
 			newPoolDataSource(pool),

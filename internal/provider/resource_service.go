@@ -1,15 +1,34 @@
 package provider
 
 import (
+	"maps"
+
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
 func newServiceResource(c *connection) *claimResource {
 	return newClaimResource(c, serviceSchema(), claimKind{kind: ledger.Service, parse: parseOwner(topology.ParseService)})
+}
+
+// serviceResource is a service as Terraform manages it.
+type serviceResource struct{ *claimResource }
+
+// Validate leaves the apps for the plan to check. Under mock_provider, Terraform
+// validates with the real provider but does not plan with it, and the apps'
+// attributes are made up.
+func (r serviceResource) Validate(config tftypes.Value) problem.List {
+	attributes := maps.Clone(tfvalue.Attributes(config))
+	if apps := attributes["apps"]; !apps.IsNull() {
+		attributes["apps"] = tftypes.NewValue(apps.Type(), tftypes.UnknownValue)
+	}
+	return r.claimResource.Validate(tftypes.NewValue(r.objectType, attributes))
 }
 
 func serviceSchema() schema.Schema {
