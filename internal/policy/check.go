@@ -61,20 +61,27 @@ func (p *Policy) ownerBreaches(c Change) []breach {
 }
 
 func (c Change) addsNameOrNumber() bool {
-	return c.Before == nil || c.addsName() || !c.After.Numbers().Minus(c.Before.Numbers()).Empty()
+	return c.Before == nil || c.addsName() || !c.addedNumbers().Empty()
+}
+
+func (c Change) addedNumbers() ports.Set {
+	if c.Before == nil {
+		return c.After.Numbers()
+	}
+	return c.After.Numbers().Minus(c.Before.Numbers())
 }
 
 func (c Change) addsName() bool {
 	return !c.After.Name.Unknown && (c.Before == nil || c.Before.Name != c.After.Name)
 }
 
-// had returns the numbers that the owner had before, for any of some protocols.
-func (c Change) had(protocols ports.Protocols) ports.Set {
+// carried returns the numbers of the ports that had a protocol before. Spare numbers carry none.
+func (c Change) carried(protocol ports.Protocols) ports.Set {
 	var numbers ports.Set
 	if c.Before != nil {
-		for block, use := range c.Before.Uses() {
-			if use.Protocols == 0 || use.Protocols&protocols != 0 {
-				numbers.Add(block)
+		for _, grant := range c.Before.Grants {
+			if grant.Protocols == 0 || grant.Protocols&protocol != 0 {
+				numbers.Add(grant.Block)
 			}
 		}
 	}
@@ -109,20 +116,14 @@ func (p *Policy) nameBreaches(m member, c Change) []breach {
 }
 
 func (p *Policy) roleBreaches(m member, c Change) []breach {
-	var added ports.Set
-	for block := range c.After.Blocks() {
-		if p.reserved.Touches(block) {
-			added.Add(block)
-		}
-	}
-	if added.Empty() {
-		return nil
-	}
-	added = added.Intersect(p.reserved).Minus(c.had(ports.AllProtocols))
-
 	var breaches []breach
+	blocks := slices.Collect(c.After.Blocks())
 	for _, role := range p.roles {
-		if numbers := added.Intersect(role.numbers); !numbers.Empty() && !role.admits(m) {
+		// Whole sets are slow to compare, so do that only for a role that the owner has no right to.
+		if !slices.ContainsFunc(blocks, role.numbers.Touches) || role.admits(m) {
+			continue
+		}
+		if numbers := c.addedNumbers().Intersect(role.numbers); !numbers.Empty() {
 			breaches = append(breaches, role.breach(m, c.pathTo(numbers), describePorts(numbers)))
 		}
 	}
@@ -148,7 +149,7 @@ func (p *Policy) protocolBreaches(c Change) []breach {
 				numbers.Add(grant.Block)
 			}
 		}
-		if numbers = numbers.Minus(c.had(protocol)); !numbers.Empty() {
+		if numbers = numbers.Minus(c.carried(protocol)); !numbers.Empty() {
 			breaches = append(breaches, p.protocolBreach(c.pathTo(numbers), protocol, describePorts(numbers)))
 		}
 	}

@@ -20,9 +20,8 @@ type Policy struct {
 	teams      map[string]Team
 	workspaces patternIndex
 	names      patternIndex
-	// roles is sorted by name, and reserved has all their numbers.
-	roles    []reservedRole
-	reserved ports.Set
+	// roles is sorted by name.
+	roles []reservedRole
 }
 
 // reservedRole is a role that some teams list.
@@ -138,7 +137,6 @@ func (p *Policy) reserveRoles(problems *problem.List, teamsByRole map[string][]s
 				team, problem.Quote(role), problem.JoinQuoted(roles), problem.Suggest(role, roles))
 		}
 		p.roles = append(p.roles, reservedRole{role, teamsByRole[role], set})
-		p.reserved = p.reserved.Union(set)
 	}
 }
 
