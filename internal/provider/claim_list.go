@@ -38,7 +38,12 @@ func (r *claimResource) ListResourceConfigSchema(_ context.Context, _ list.ListR
 // listClaims returns the claims that a list block asks for, and the pool that it names, if any.
 func (r *claimResource) listClaims(ctx context.Context, config tftypes.Value) (pool string, claims []*ledger.Claim, problems problem.List) {
 	if !tfvalue.Attributes(config)["pool"].IsNull() {
-		return r.selectClaims(ctx, config)
+		found, problems := r.selectClaims(ctx, config)
+		if found.miss != nil {
+			// A query changes nothing, so an empty answer does no harm, and need not stop its other lists.
+			problems.Add(problem.List{r.missProblem(found, "Correct the selector, or leave it out to list all.")}.Softened())
+		}
+		return found.pool, found.claims, problems
 	}
 	if r.ready(&problems) {
 		claims, problems = r.run.Definitions(ctx)

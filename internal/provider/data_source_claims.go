@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -14,6 +15,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
+	"github.com/portplan/terraform-provider-portplan/internal/selector"
 )
 
 // claimsDataSource reads a pool's apps, or its services.
@@ -28,8 +30,13 @@ func newClaimsDataSource(r *claimResource) claimsDataSource {
 	return claimsDataSource{resource: r, plural: plural, dataSourceDeclaration: declareDataSource(plural, schema.Schema{
 		MarkdownDescription: fmt.Sprintf("Reads a pool's applied %s from the ledger, whichever workspaces they belong to.", plural),
 		Attributes: map[string]schema.Attribute{
-			"pool":     schema.StringAttribute{Required: true, MarkdownDescription: poolDescription},
-			"selector": schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: selectorDescription},
+			"pool": schema.StringAttribute{Required: true, MarkdownDescription: poolDescription},
+			"selector": schema.MapAttribute{
+				Optional:            true,
+				ElementType:         types.StringType,
+				MarkdownDescription: fmt.Sprintf("%s If the pool has %s and it matches none, the plan warns, or fails if one of its keys is on none of them.", selectorDescription, plural),
+			},
+			"allow_empty": schema.BoolAttribute{Optional: true, MarkdownDescription: "Lets `selector` match nothing, with no error or warning."},
 			plural: schema.MapAttribute{
 				Computed:            true,
 				ElementType:         r.schema.Type(),
@@ -40,12 +47,16 @@ func newClaimsDataSource(r *claimResource) claimsDataSource {
 }
 
 func (d claimsDataSource) Look(ctx context.Context, config tftypes.Value) (tftypes.Value, problem.List) {
-	_, claims, problems := d.resource.selectClaims(ctx, config)
-	if claims == nil {
+	found, problems := d.resource.selectClaims(ctx, config)
+	if found.claims == nil {
 		return config, problems // The list is null, which no one takes for an empty one.
 	}
-	objects := make(map[string]tftypes.Value, len(claims))
-	for _, claim := range claims {
+	allowEmpty := tfvalue.Decode[bool](tfvalue.Attributes(config)["allow_empty"])
+	if found.miss != nil && !allowEmpty {
+		problems = append(problems, d.resource.missProblem(found, "Correct the selector, or set allow_empty = true if an empty list is right."))
+	}
+	objects := make(map[string]tftypes.Value, len(found.claims))
+	for _, claim := range found.claims {
 		objects[claim.Name] = d.resource.object(&problems, claim, claim.Token)
 	}
 	attributes := maps.Clone(tfvalue.Attributes(config))
@@ -53,15 +64,41 @@ func (d claimsDataSource) Look(ctx context.Context, config tftypes.Value) (tftyp
 	return tftypes.NewValue(d.objectType, attributes), problems
 }
 
-// selectClaims returns the pool that a configuration names, and the claims that its selector keeps.
-func (r *claimResource) selectClaims(ctx context.Context, config tftypes.Value) (pool string, claims []*ledger.Claim, problems problem.List) {
+// selection is the claims of a pool that a selector keeps.
+type selection struct {
+	pool string
+	// claims is nil if the ledger gave no answer.
+	claims []*ledger.Claim
+	// miss is set if the selector kept none of them, and there were some.
+	miss *selector.Miss
+}
+
+// selectClaims reads the pool and the selector that a configuration has.
+func (r *claimResource) selectClaims(ctx context.Context, config tftypes.Value) (selection, problem.List) {
 	query := tfvalue.Decode[struct {
 		Pool     string            `json:"pool"`
-		Selector map[string]string `json:"selector"`
+		Selector selector.Selector `json:"selector"`
 	}](config)
+	var problems problem.List
 	input.Name(&problems, problem.Path{"pool"}, maybe.Known(query.Pool))
-	if r.ready(&problems) {
-		claims, problems = r.run.List(ctx, query.Pool, r.kind, query.Selector)
+	if !r.ready(&problems) {
+		return selection{}, problems
 	}
-	return query.Pool, claims, problems
+	claims, problems := r.run.List(ctx, query.Pool, r.kind, nil)
+	labels := make([]map[string]string, len(claims))
+	for i, claim := range claims {
+		labels[i] = claim.Labels
+	}
+	kept := slices.DeleteFunc(claims, func(claim *ledger.Claim) bool { return !query.Selector.Matches(claim.Labels) })
+	return selection{pool: query.Pool, claims: kept, miss: query.Selector.Miss(string(r.kind), labels)}, problems
+}
+
+// missProblem is an error for what is most likely a misspelling, and otherwise a warning.
+func (r *claimResource) missProblem(found selection, wayOut string) problem.Problem {
+	return problem.Problem{
+		Path:    problem.Path{"selector"},
+		Summary: fmt.Sprintf("Selector matches no %s", r.kind),
+		Detail:  fmt.Sprintf("The selector matches nothing in pool %q. %s %s", found.pool, found.miss.Cause, wayOut),
+		Warning: !found.miss.UnusedKey,
+	}
 }
