@@ -11,6 +11,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/direct"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
@@ -41,6 +42,7 @@ type claimKind struct {
 type parsedConfig struct {
 	request    allocator.Request
 	definition maybe.Of[*allocator.Definition]
+	policy     maybe.Of[*policy.Definition]
 	// outputs returns the computed attributes, as a struct.
 	outputs func(allocator.Result) (any, problem.List)
 }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
+	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
 type poolDataSource struct {
@@ -19,12 +21,19 @@ type poolDataSource struct {
 	resource *claimResource
 }
 
-// poolUsage is the attributes that the data source has beyond the resource's.
+// poolUsage is the attributes that the data source adds to the resource's, or extends.
 type poolUsage struct {
-	Used        int          `json:"used"`
-	Free        int          `json:"free"`
-	Available   int          `json:"available"`
-	Allocations []allocation `json:"allocations"`
+	Used        int                  `json:"used"`
+	Free        int                  `json:"free"`
+	Available   int                  `json:"available"`
+	Allocations []allocation         `json:"allocations"`
+	Teams       map[string]teamUsage `json:"teams"`
+}
+
+type teamUsage struct {
+	policy.Team
+	Used            int            `json:"used"`
+	UsedByWorkspace map[string]int `json:"used_by_workspace"`
 }
 
 type allocation struct {
@@ -51,9 +60,14 @@ func newPoolDataSource(r *claimResource) poolDataSource {
 		"allocations": schema.ListAttribute{
 			Computed:    true,
 			ElementType: tfvalue.TypeOf[allocation](),
-			MarkdownDescription: "Every claimed port or block, by port. `kind` is `app` or `service`. " +
+			MarkdownDescription: "Every claimed port or block, by port. `kind` is `app`, `service` or `port`. " +
 				"`port_name` is null for a spare number inside a contiguous range. `addresses` is empty for an owner that takes every address. " +
 				"`workspace` is where the owner was last applied from, and `since` when it got the port, in RFC 3339. Either is null if the ledger does not know.",
+		},
+		"teams": schema.MapAttribute{
+			Computed:            true,
+			ElementType:         tfvalue.TypeOf[teamUsage](),
+			MarkdownDescription: "Each team as the resource has it, with `used`, the numbers that count towards its `max_ports`, and `used_by_workspace`.",
 		},
 	})
 	return poolDataSource{resource: r, dataSourceDeclaration: declareDataSource(string(r.kind), schema.Schema{
@@ -74,6 +88,7 @@ func (d poolDataSource) Look(ctx context.Context, config tftypes.Value) (tftypes
 	attributes := maps.Clone(tfvalue.Attributes(config))
 	if view.Claim != nil {
 		maps.Copy(attributes, tfvalue.Attributes(d.resource.object(&problems, view.Claim, view.Claim.Token)))
+		attributes["teams"] = tfvalue.Attributes(config)["teams"] // The resource's is of another type.
 	}
 	if view.Whole {
 		maps.Copy(attributes, tfvalue.Attributes(tfvalue.Encode(usageOf(view))))
@@ -84,7 +99,12 @@ func (d poolDataSource) Look(ctx context.Context, config tftypes.Value) (tftypes
 func usageOf(view ledger.View) poolUsage {
 	usage := poolUsage{
 		Used: view.Usage.Claimed.Len(), Free: view.Usage.Free.Len(), Available: view.Usage.Available.Len(),
-		Allocations: make([]allocation, len(view.Allocations)),
+		Allocations: make([]allocation, len(view.Allocations)), Teams: map[string]teamUsage{},
+	}
+	if view.Claim != nil {
+		for _, team := range topology.TeamUse(view.Claim.Policy, view.Allocations) {
+			usage.Teams[team.Name] = teamUsage{team.Team, team.Used, team.ByWorkspace}
+		}
 	}
 	for i, a := range view.Allocations {
 		usage.Allocations[i] = allocation{

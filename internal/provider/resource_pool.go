@@ -9,6 +9,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/input"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
@@ -38,12 +39,11 @@ func poolSchema() schema.Schema {
 				MarkdownDescription: "Role name to range text. Those ports go only to apps and services that list the role. The rest of the pool has role `*`.",
 			},
 			"strategy": strategyArgument,
-			"unique_per": schema.ListAttribute{
-				Optional:    true,
-				ElementType: types.StringType,
-				MarkdownDescription: "What tells two uses of one number apart. With `address`, apps whose `addresses` have none in common may share a number. " +
-					"With `protocol`, so may ports with no protocol in common. By default each number has one owner.",
-			},
+			"unique_per": stringsArgument("What tells two uses of one number apart. With `address`, apps whose `addresses` have none in common may share a number. " +
+				"With `protocol`, so may ports with no protocol in common. By default each number has one owner."),
+			"protocols":       stringsArgument("What the pool's ports may carry: any of `tcp`, `udp` and `sctp`. Omitted or empty allows all."),
+			"required_labels": stringsArgument("The label keys that each app and service in the pool must have."),
+			"teams":           teamsArgument(),
 
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The pool's name."},
 			"capacity": schema.Int64Attribute{
@@ -52,6 +52,32 @@ func poolSchema() schema.Schema {
 			},
 		},
 	}
+}
+
+func teamsArgument() schema.MapNestedAttribute {
+	return schema.MapNestedAttribute{
+		Optional:            true,
+		MarkdownDescription: "Team name to its workspaces, what is theirs alone, and their quotas. A workspace in no team has no quota.",
+		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+			"workspaces": schema.ListAttribute{
+				Required:            true,
+				ElementType:         types.StringType,
+				MarkdownDescription: "Patterns for the names of its workspaces, in which `*` is any text. A workspace is in the team with the longest pattern that matches it, and a tie is refused.",
+			},
+
+			"roles": stringsArgument("Roles that are only for the teams that list them, pins inside them too. `*` is the role of the ports that have no other."),
+			"names": stringsArgument("Patterns for the names of apps, services and ports that are only for the teams that list them."),
+			"max_ports": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "How many numbers its workspaces may claim together. A number counts once for each owner that has it.",
+			},
+			"max_ports_per_workspace": schema.Int64Attribute{Optional: true, MarkdownDescription: "How many numbers each of its workspaces may claim."},
+		}},
+	}
+}
+
+func stringsArgument(description string) schema.ListAttribute {
+	return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
 }
 
 type poolOutputs struct {
@@ -66,12 +92,26 @@ func parsePool(config tftypes.Value) (parsedConfig, problem.List) {
 
 	outputs := poolOutputs{ID: name, Capacity: maybe.Unknown[int]()}
 	definition := tfvalue.Decode[maybe.Of[*allocator.Definition]](config)
+	var pool *allocator.Pool
 	if !definition.Unknown {
-		pool, more := allocator.NewPool("the pool", *definition.Value)
+		var more problem.List
+		pool, more = allocator.NewPool("the pool", *definition.Value)
 		problems.Add(more)
-		if pool != nil {
-			outputs.Capacity = maybe.Known(pool.Usable().Len())
-		}
 	}
-	return parsedConfig{definition: definition, outputs: func(allocator.Result) (any, problem.List) { return outputs, nil }}, problems
+	if pool != nil {
+		outputs.Capacity = maybe.Known(pool.Usable().Len())
+	}
+	rules := parsePolicy(&problems, config, pool)
+	return parsedConfig{definition: definition, policy: rules, outputs: func(allocator.Result) (any, problem.List) { return outputs, nil }}, problems
+}
+
+// parsePolicy returns nil for a pool that sets no rules. The pool is nil if it is unknown or wrong.
+func parsePolicy(problems *problem.List, config tftypes.Value, pool *allocator.Pool) maybe.Of[*policy.Definition] {
+	definition := tfvalue.Decode[maybe.Of[policy.Definition]](config)
+	if definition.Unknown || definition.Value.Empty() {
+		return maybe.Of[*policy.Definition]{Unknown: definition.Unknown}
+	}
+	_, more := policy.New(definition.Value, pool)
+	problems.Add(more)
+	return maybe.Known(&definition.Value)
 }

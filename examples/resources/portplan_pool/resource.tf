@@ -10,4 +10,13 @@ resource "portplan_pool" "edge" {
 
   # Only for those with roles = ["payments"].
   roles = { payments = "19000-19999" }
+
+  # What the balancer in front of it needs.
+  protocols       = ["tcp"]
+  required_labels = ["balancer"]
+
+  teams = {
+    payments = { workspaces = ["infra/payments*"], roles = ["payments"], names = ["payments/*"], max_ports = 50 }
+    others   = { workspaces = ["*"], max_ports_per_workspace = 20 }
+  }
 }
