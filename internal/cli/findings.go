@@ -5,15 +5,19 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/inuse"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
-// findings is the outcome of a check.
+// findings is the outcome of checking one pool.
 type findings struct {
 	snapshot *ledger.Snapshot
 	lost     []topology.Loss
+	overfull []fault
+	// violations are no faults: a pool's rules let owners keep what they had.
+	violations []policy.Violation
 	// comparison is nil without --against.
 	comparison *inuse.Comparison
 	// hostUnknown says that some sightings were compared with the claims of every host.
@@ -44,6 +48,7 @@ func (f findings) faults() []fault {
 		faults = append(faults, fault{"lost_backend", &loss.Block.Start, fmt.Sprintf("Lost backend: %s sends %q to port %s of app %q, which %s. Apply workspace %s again.",
 			loss.Service.Owner, loss.Listener, loss.Block, loss.App, loss.What, workspaceText(loss.Service.Workspace))})
 	}
+	faults = append(faults, f.overfull...)
 	if f.comparison == nil {
 		return faults
 	}
@@ -60,14 +65,15 @@ func (f findings) faults() []fault {
 
 type findingsJSON struct {
 	poolHeaderJSON
-	Faults []fault `json:"faults"`
+	Faults     []fault         `json:"faults"`
+	Violations []violationJSON `json:"violations"`
 	// Unclaimed is range text. It and Unused are null without --against.
 	Unclaimed *string          `json:"unclaimed"`
 	Unused    []allocationJSON `json:"unused"`
 }
 
 func (f findings) json() findingsJSON {
-	converted := findingsJSON{poolHeaderJSON: newPoolHeaderJSON(f.snapshot), Faults: f.faults()}
+	converted := findingsJSON{poolHeaderJSON: newPoolHeaderJSON(f.snapshot), Faults: f.faults(), Violations: each(f.violations, newViolationJSON)}
 	if f.comparison != nil {
 		converted.Unclaimed = new(f.comparison.Numbers().String())
 		converted.Unused = each(f.comparison.Unused, newAllocationJSON)
@@ -76,6 +82,7 @@ func (f findings) json() findingsJSON {
 }
 
 func (f findings) print(out *printer) {
+	printViolations(out, f.snapshot.Name, f.violations)
 	if f.comparison != nil && len(f.comparison.Unused) > 0 {
 		out.line(plain, "Claimed, but not seen in use:")
 		printAllocations(out, f.comparison.Unused)

@@ -37,11 +37,10 @@ func newPoolJSON(s *ledger.Snapshot) poolJSON {
 }
 
 func (p *program) pools(ctx context.Context, c *connection, _ []string) error {
-	snapshots, err := c.pools(ctx)
+	snapshots, err := c.poolsInUse(ctx)
 	if err != nil {
 		return err
 	}
-	snapshots = slices.DeleteFunc(snapshots, func(s *ledger.Snapshot) bool { return !inUse(s) })
 	if p.json {
 		return p.out.json(each(snapshots, newPoolJSON))
 	}
@@ -50,6 +49,12 @@ func (p *program) pools(ctx context.Context, c *connection, _ []string) error {
 		p.out.closure(s)
 	}
 	return nil
+}
+
+// poolsInUse leaves out the pools that have only their history left.
+func (c *connection) poolsInUse(ctx context.Context) ([]*ledger.Snapshot, error) {
+	snapshots, err := c.pools(ctx)
+	return slices.DeleteFunc(snapshots, func(s *ledger.Snapshot) bool { return !inUse(s) }), err
 }
 
 func poolRow(s *ledger.Snapshot) []string {

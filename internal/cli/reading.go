@@ -8,5 +8,5 @@ func (p *program) readingCommands() []*cobra.Command {
 	for _, command := range commands {
 		command.Flags().BoolVar(&p.json, "json", false, "print JSON")
 	}
-	return commands
+	return append(commands, p.metricsCommand())
 }
