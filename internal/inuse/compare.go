@@ -11,10 +11,14 @@ import (
 
 // Comparison is how a pool differs from what is in use.
 type Comparison struct {
-	// Unclaimed is in use within the pool, and neither claimed nor excluded. It is sorted by port.
+	// Unclaimed is in use within the pool, and neither claimed nor excluded. It is sorted
+	// by port, and has one user's port once, with all the hosts that it was seen on.
 	Unclaimed []Sighting
 	// Unused has the claimed ports, and blocks, of which no number was seen.
 	Unused []ledger.Allocation
+	// HostUnknown is set where the pool is unique per address, and no sighting could be
+	// placed on one. Each was then compared with the claims of every host.
+	HostUnknown bool
 }
 
 // Numbers returns the ports of Unclaimed.
@@ -35,7 +39,8 @@ func Compare(pool *ledger.Snapshot, sightings []Sighting, host []string) Compari
 		a := &pool.Allocations[i]
 		claims.Add(a, a.Block, allocator.Use{Protocols: a.Protocols, Addresses: a.Claim.Addresses})
 	}
-	var c Comparison
+	sightings = placeHeadings(pool, sightings, host)
+	c := Comparison{HostUnknown: pool.Pool.UniquePer().Address && len(host) == 0 && !NamesHosts(sightings)}
 	used := map[*ledger.Allocation]bool{}
 	for _, sighting := range sightings {
 		if !ports.One(sighting.Port).Valid() || !onHost(sighting.Addresses, host) {
@@ -54,13 +59,54 @@ func Compare(pool *ledger.Snapshot, sightings []Sighting, host []string) Compari
 			c.Unclaimed = append(c.Unclaimed, sighting)
 		}
 	}
-	slices.SortStableFunc(c.Unclaimed, func(x, y Sighting) int { return cmp.Compare(x.Port, y.Port) })
+	c.Unclaimed = mergeHosts(c.Unclaimed)
 	for i, a := range pool.Allocations {
 		if spare := a.Name == ""; !spare && !used[&pool.Allocations[i]] && onHost(a.Claim.Addresses, host) {
 			c.Unused = append(c.Unused, a)
 		}
 	}
 	return c
+}
+
+// placeHeadings makes headings the addresses of their sightings, if the claims or the
+// host have one of them. Otherwise the input and the pool name hosts differently.
+func placeHeadings(pool *ledger.Snapshot, sightings []Sighting, host []string) []Sighting {
+	headings := map[string]bool{}
+	for _, sighting := range sightings {
+		headings[sighting.heading] = sighting.heading != ""
+	}
+	isHeading := func(address string) bool { return headings[address] }
+	onHeading := func(a ledger.Allocation) bool { return slices.ContainsFunc(a.Claim.Addresses, isHeading) }
+	if !slices.ContainsFunc(host, isHeading) && !slices.ContainsFunc(pool.Allocations, onHeading) {
+		return sightings
+	}
+	placed := slices.Clone(sightings)
+	for i, sighting := range placed {
+		if sighting.heading != "" {
+			placed[i].Addresses = []string{sighting.heading}
+		}
+	}
+	return placed
+}
+
+// mergeHosts joins the sightings that differ only in their host, and sorts them by port.
+func mergeHosts(sightings []Sighting) []Sighting {
+	order := func(x, y Sighting) int {
+		return cmp.Or(cmp.Compare(x.Port, y.Port), cmp.Compare(x.Protocols, y.Protocols), cmp.Compare(x.By, y.By))
+	}
+	slices.SortFunc(sightings, order)
+	var merged []Sighting
+	for _, sighting := range sightings {
+		if len(merged) == 0 || order(merged[len(merged)-1], sighting) != 0 {
+			merged = append(merged, Sighting{Port: sighting.Port, Use: allocator.Use{Protocols: sighting.Protocols}, By: sighting.By})
+		}
+		last := &merged[len(merged)-1]
+		last.Addresses = append(append(last.Addresses, sighting.Addresses...), sighting.heading)
+	}
+	for i := range merged {
+		merged[i].Addresses = Host(merged[i].Addresses...)
+	}
+	return merged
 }
 
 func ownersOf(occupants []allocator.Occupant[*ledger.Allocation], rule allocator.UniquePer, use allocator.Use) []*ledger.Allocation {

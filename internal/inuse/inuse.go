@@ -4,10 +4,9 @@ package inuse
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -24,6 +23,10 @@ type Sighting struct {
 	allocator.Use
 	// By names the user, as in "Service shop/web".
 	By string
+
+	// heading is the host that a list of sockets was headed with. It is whatever
+	// name someone reached the host by, so only Compare can tell if it is an address.
+	heading string
 }
 
 const formats = `give the output of one of these:
@@ -32,53 +35,41 @@ const formats = `give the output of one of these:
   curl "$MARATHON/v2/apps?embed=apps.tasks"
   ss -Hltun`
 
+// errNothing keeps a failed command from passing for a system that uses no port.
+var errNothing = errors.New("lists nothing, which is how a failed command looks; check that the command succeeded, and was allowed to list")
+
+var (
+	jsonOpening = regexp.MustCompile(`^(\{|\[\s*[{\]])`)
+	yamlKind    = regexp.MustCompile(`(^|[\r\n])["']?kind["']?:`)
+)
+
 // Read recognises a system's output, and returns the ports in it. An error's
 // text follows the file's name in a sentence.
 func Read(text []byte) ([]Sighting, error) {
-	text = bytes.TrimSpace(text)
-	switch {
-	case len(text) == 0:
-		// A failed command in a pipe must not pass for a system that uses no port.
-		return nil, errors.New("is empty; check that the command which wrote it succeeded")
-	case text[0] == '[':
-		return decodeAnd(text, readNomad)
-	case text[0] == '{':
-		return decodeAnd(text, readObject)
+	// Joined files may each begin with a byte order mark.
+	text = bytes.ReplaceAll(text, []byte("\ufeff"), nil)
+	switch trimmed := bytes.TrimSpace(text); {
+	case len(trimmed) == 0:
+		return nil, errNothing
+	case jsonOpening.Match(trimmed):
+		return readReplies(text)
+	case yamlKind.Match(text):
+		return readYAML(text)
 	}
 	return readSockets(string(text))
 }
 
-// reply is the JSON object of any system.
-type reply struct {
-	kubernetesObject
-	Items []kubernetesObject `json:"items"`
-
-	Apps []json.RawMessage `json:"apps"`
-	App  json.RawMessage   `json:"app"`
-
-	nomadAllocation
-}
-
-func readObject(r reply) ([]Sighting, error) {
-	switch {
-	case r.Kind != "":
-		return readKubernetes(r.kubernetesObject, r.Items)
-	case r.Apps != nil:
-		return readMarathon(r.Apps)
-	case r.App != nil:
-		return readMarathon([]json.RawMessage{r.App})
-	case r.ClientStatus != "":
-		return readNomad([]nomadAllocation{r.nomadAllocation})
+// readEach joins the sightings in some things.
+func readEach[T any](things []T, read func(T) ([]Sighting, error)) ([]Sighting, error) {
+	var sightings []Sighting
+	for _, thing := range things {
+		found, err := read(thing)
+		if err != nil {
+			return nil, err
+		}
+		sightings = append(sightings, found...)
 	}
-	return nil, errors.New("is JSON, but not from Kubernetes, Nomad or Marathon; " + formats)
-}
-
-func decodeAnd[T any](text []byte, read func(T) ([]Sighting, error)) ([]Sighting, error) {
-	var decoded T
-	if err := json.Unmarshal(text, &decoded); err != nil {
-		return nil, fmt.Errorf("cannot be read as one whole reply (%w); %s", err, formats)
-	}
-	return read(decoded)
+	return sightings, nil
 }
 
 // hostPorts returns the fixed host ports of a manifest's apps.
@@ -108,7 +99,7 @@ func numbered(entries map[string]manifest.Settings, key, by string, host []strin
 		number, _ := strconv.Atoi(entries[name][key]) // "none" is no number either.
 		protocols, _ := ports.ParseProtocols(entries[name]["protocol"])
 		if number != 0 {
-			sightings = append(sightings, Sighting{number, allocator.Use{Protocols: protocols, Addresses: host}, by})
+			sightings = append(sightings, Sighting{Port: number, Use: allocator.Use{Protocols: protocols, Addresses: host}, By: by})
 		}
 	}
 	return sightings

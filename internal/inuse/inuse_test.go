@@ -34,7 +34,23 @@ func TestKubernetes(t *testing.T) {
 		{"kind": "Pod", "metadata": {"name": "agent", "namespace": "a"}, "spec": {"hostNetwork": true, "containers": [{"ports": [{"containerPort": 9100}]}]}},
 		{"kind": "Pod", "metadata": {"name": "done", "namespace": "a"}, "status": {"phase": "Succeeded"}, "spec": {"containers": [{"ports": [{"containerPort": 1, "hostPort": 1}]}]}}
 	]}`, "30002/tcp [] Service a/dns", "30001/udp [] Service a/dns", "8080/tcp [10.0.0.5 node-5] Pod a/web", "9100/tcp [] Pod a/agent")
-	expectRead(t, `{"kind": "List", "items": []}`)
+}
+
+func TestSeveralRepliesInJSONOrYAML(t *testing.T) {
+	const asJSON = `{"kind": "List", "items": [{"kind": "Service", "metadata": {"name": "s", "namespace": "a"}, "spec": {"type": "NodePort", "ports": [{"port": 80, "nodePort": %d}]}}]}`
+	const asYAML = `apiVersion: v1
+items:
+- kind: Service
+  metadata: {name: s, namespace: a, creationTimestamp: 2026-01-01T00:00:00Z}
+  spec:
+    ports:
+    - {nodePort: %d, port: 80}
+    type: NodePort
+kind: List
+`
+	for _, form := range []string{asJSON + asJSON, asJSON + "\r\n\ufeff" + asJSON, asYAML + asYAML, "---\n" + asYAML + "---\n" + asYAML + "---\n"} {
+		expectRead(t, fmt.Sprintf(form, 30001, 30002), "30001/tcp [] Service a/s", "30002/tcp [] Service a/s")
+	}
 }
 
 func TestClusterLargerThanTheManifestReadersLimit(t *testing.T) {
@@ -51,6 +67,8 @@ func TestMarathon(t *testing.T) {
 	expectRead(t, `{"apps": [{`+app+`, "tasks": []}]}`, servicePorts...)
 	expectRead(t, `{"apps": [{`+app+`, "tasks": [{"host": "10.0.0.5", "ports": [31000, 31777]}]}]}`,
 		append(servicePorts, "31000/ [10.0.0.5] Marathon app /web", "31777/ [10.0.0.5] Marathon app /web")...)
+	expectRead(t, `{"id": "/", "apps": [], "groups": [{"groups": [{"apps": [{`+app+`, "tasks": []}],
+		"pods": [{"id": "/pod", "containers": [{"endpoints": [{"name": "e", "hostPort": 31001}]}]}]}]}]}`, append(servicePorts, "31001/tcp [] Marathon app /pod")...)
 }
 
 func TestNomad(t *testing.T) {
@@ -74,17 +92,98 @@ UNCONN 0 0 *:123 *:*`,
 	expectRead(t, "LISTEN 0 1 *:1 *:*\rLISTEN 0 1 *:2 *:*", "1/tcp [] socket on *", "2/tcp [] socket on *")
 }
 
+func TestNetstat(t *testing.T) {
+	expectRead(t, `(Not all processes could be identified, non-owned process info
+ will not be shown, you would have to be root to see it all.)
+Active Internet connections (servers and established)
+Proto Recv-Q Send-Q Local Address   Foreign Address  State        PID/Program name
+tcp        0      0 0.0.0.0:80      0.0.0.0:*        LISTEN       12/nginx: master
+tcp        0      0 10.0.0.5:40000  10.0.0.6:443     ESTABLISHED  -
+tcp6       0      0 :::22           :::*             LISTEN       -
+udp        0      0 127.0.0.1:53    0.0.0.0:*                     13/dnsmasq
+raw6       0      0 :::58           :::*             7            -
+Active UNIX domain sockets (servers and established)
+Proto RefCnt Flags       Type       State         I-Node   Path
+unix  2      [ ACC ]     STREAM     LISTENING     1234     /run/a.sock`,
+		"80/tcp [] nginx on 0.0.0.0", "22/tcp [] socket on ::", "53/udp [] dnsmasq on 127.0.0.1")
+	expectRead(t, "tcp46 0 0 *.22 *.* LISTEN\nudp4 0 0 10.0.0.5.123 *.*\ntcp4 0 0 10.0.0.5.22 10.0.0.6.50000 ESTABLISHED",
+		"22/tcp [] socket on *", "123/udp [] socket on 10.0.0.5")
+	expectRead(t, "Active Connections\r\n\r\n  Proto  Local Address  Foreign Address  State\r\n  TCP  0.0.0.0:135  0.0.0.0:0  LISTENING\r\n  UDP  [::]:500  *:*\r\n",
+		"135/tcp [] socket on 0.0.0.0", "500/udp [] socket on [::]")
+}
+
+// poolWith returns a pool of 100-199 in which a host has claimed 100 and 101 for TCP, and a spare 102.
+func poolWith(host string, uniquePer ...string) *ledger.Snapshot {
+	pool, _ := allocator.NewPool("the pool", allocator.Definition{Ports: "100-199", Static: "190", Exclude: "199", UniquePer: uniquePer})
+	claim := &ledger.Claim{}
+	claim.Addresses = []string{host}
+	return &ledger.Snapshot{Pool: pool, Allocations: []ledger.Allocation{
+		{Port: ledger.Port{Name: "http", Block: ports.Between(100, 101), Protocols: ports.TCP}, Claim: claim},
+		{Port: ledger.Port{Block: ports.One(102)}, Claim: claim},
+	}}
+}
+
+func TestSocketsOfSeveralHosts(t *testing.T) {
+	const claimed, stray = "tcp LISTEN 0 1 *:100 *:*\n", "LISTEN 0 1 *:150 *:*\n"
+	var forms []string
+	for _, heading := range []string{"HOST", "HOST:", "== HOST ==", "# Host: HOST", "[HOST]", "root@HOST", "HOST | CHANGED | rc=0 >>", "----\nHOST\n----"} {
+		forms = append(forms, heading+"\n"+claimed+stray)
+	}
+	for _, prefix := range []string{"HOST: ", "HOST ", "HOST\t", "HOST | ", "[HOST] "} {
+		forms = append(forms, prefix+"Netid State Recv-Q\n"+prefix+claimed+prefix+stray)
+	}
+	for _, form := range forms {
+		for _, names := range [][2]string{{"10.0.0.1", "10.0.0.2"}, {"fd00::1", "fd00::2"}, {"web-1.example", "web-2.example"}} {
+			first, second := names[0], names[1]
+			sightings, err := inuse.Read([]byte(strings.ReplaceAll(form, "HOST", strings.ToUpper(first)) + strings.ReplaceAll(form, "HOST", second)))
+			if err != nil {
+				t.Fatalf("%q: %v", form, err)
+			}
+			expect := func(pool *ledger.Snapshot, host []string, want string) {
+				t.Helper()
+				c := inuse.Compare(pool, sightings, host)
+				got := fmt.Sprint(c.HostUnknown)
+				for _, s := range c.Unclaimed {
+					got += fmt.Sprint(" ", s.Port, s.Addresses)
+				}
+				if want = strings.NewReplacer("A", first, "B", second).Replace(want); got != want {
+					t.Errorf("%q: got %s, want %s", form, got, want)
+				}
+			}
+			expect(poolWith(first), nil, "false 150 [A B]")
+			expect(poolWith(first, "address"), nil, "false 100 [B] 150 [A B]")
+			expect(poolWith(first, "address"), []string{first}, "false 150 [A]")
+			// The pool knows its hosts by other names.
+			expect(poolWith("zone", "address"), nil, "true 150 [A B]")
+			expect(poolWith("zone", "address"), []string{"zone"}, "false 150 [A B zone]")
+			expect(poolWith("zone", "address"), []string{first, "zone"}, "false 150 [A zone]")
+		}
+	}
+}
+
 func TestWhatCannotShowPortsInUseIsRefused(t *testing.T) {
+	const service = `{"kind": "Service", "metadata": {"name": "s"}}`
 	for text, want := range map[string]string{
-		"\n":                                      "is empty",
-		"apiVersion: v1\nkind: List":              `line 1 is "apiVersion: v1"`,
-		"tcp LISTEN 0 1 0.0.0.0:ssh 0.0.0.0:*":    "run ss with -n",
-		`{"kind": "List", "items": [`:             "one whole reply",
-		`{"kind": "Status", "code": 403}`:         `has a Kubernetes "Status"`,
-		`{"version": 4, "resources": []}`:         "not from Kubernetes, Nomad or Marathon",
-		`[{"ID": "job", "Status": "running"}]`:    "not of Nomad's allocations",
-		`[{"ClientStatus": "running"}]`:           "resources=true",
-		`{"apps": [{"id": "/a", "ports": [-1]}]}`: "has Marathon app /a, which cannot be read",
+		"\n": "lists nothing",
+		"[]": "lists nothing",
+		service + `{"kind": "List", "items": []}`:                                 "lists nothing",
+		"apiVersion: v1\nitems: []\nkind: List":                                   "lists nothing",
+		`{"apps": [], "groups": [{"apps": []}]}`:                                  "lists nothing",
+		"Netid State Recv-Q\ntcp ESTAB 0 0 10.0.0.5:40000 10.0.0.6:443":           "no listening socket",
+		"a\nb\nLISTEN 0 1 *:1 *:*":                                                `no listening socket for the host "a"`,
+		"LISTEN 0 1 *:1 *:*\nb | FAILED | rc=127 >>":                              `line 2: "b | FAILED`,
+		"LISTEN 0 1 *:1 *:*\nb: ssh: connect to host b port 22: No route to host": "line 2",
+		"LISTEN 0 1 *:1 *:*\ntcp LISTEN 0 1 *:22":                                 "line 2",
+		`a | CHANGED | rc=0 | (stdout) LISTEN 0 1 *:1 *:*\nLISTEN 0 1 *:2 *:*`:    "line 1",
+		"kind: List\nitems: [":                                                    "cut short",
+		`{"kind": "Status", "status": "Failure", "message": "forbidden"}`:         `an error in place of a reply: "forbidden"`,
+		"tcp LISTEN 0 1 0.0.0.0:ssh 0.0.0.0:*":                                    "with -n",
+		`{"kind": "List", "items": [`:                                             "cut short",
+		`{"kind": "Deployment"}`:                                                  `has a Kubernetes "Deployment"`,
+		`{"version": 4, "resources": []}`:                                         "not from Kubernetes, Nomad or Marathon",
+		`[{"ID": "job", "Status": "running"}]`:                                    "not of Nomad's allocations",
+		`[{"ClientStatus": "running"}]`:                                           "resources=true",
+		`{"apps": [{"id": "/a", "ports": [-1]}]}`:                                 "has Marathon app /a, which cannot be read",
 	} {
 		if _, err := inuse.Read([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: the error is %v, want %q", text, err, want)
@@ -118,14 +217,7 @@ func TestCompareGoesByThePoolsRule(t *testing.T) {
 		"sockets of another host": {both, []string{b}, seen(100, ports.TCP), true, 0},
 		"not on the host":         {both, []string{a}, seen(150, ports.TCP, b), false, 1},
 	} {
-		pool, _ := allocator.NewPool("the pool", allocator.Definition{Ports: "100-199", Static: "190", Exclude: "199", UniquePer: c.uniquePer})
-		claim := &ledger.Claim{}
-		claim.Addresses = []string{a}
-		snapshot := &ledger.Snapshot{Pool: pool, Allocations: []ledger.Allocation{
-			{Port: ledger.Port{Name: "http", Block: ports.Between(100, 101), Protocols: ports.TCP}, Claim: claim},
-			{Port: ledger.Port{Block: ports.One(102)}, Claim: claim},
-		}}
-		got := inuse.Compare(snapshot, []inuse.Sighting{c.sighting}, c.host)
+		got := inuse.Compare(poolWith(a, c.uniquePer...), []inuse.Sighting{c.sighting}, c.host)
 		if got.Numbers().Has(c.sighting.Port) != c.unclaimed || len(got.Unused) != c.unused {
 			t.Errorf("%s: %d unclaimed and %d unused, want %v and %d", name, len(got.Unclaimed), len(got.Unused), c.unclaimed, c.unused)
 		}

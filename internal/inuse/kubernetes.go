@@ -49,19 +49,16 @@ func readKubernetes(root kubernetesObject, items []kubernetesObject) ([]Sighting
 	if !isList {
 		items = []kubernetesObject{root}
 	}
-	var sightings []Sighting
-	for _, object := range items {
+	if len(items) == 0 {
+		return nil, errNothing // kubectl prints an empty list when it is forbidden, or the server is down.
+	}
+	return readEach(items, func(object kubernetesObject) ([]Sighting, error) {
 		object.Kind = cmp.Or(object.Kind, itemKind)
 		if object.Kind != "Service" && object.Kind != "Pod" {
 			return nil, fmt.Errorf("has a Kubernetes %s, and only Services and Pods show what is in use; %s", problem.Quote(object.Kind), formats)
 		}
-		found, err := object.sightings()
-		if err != nil {
-			return nil, err
-		}
-		sightings = append(sightings, found...)
-	}
-	return sightings, nil
+		return object.sightings()
+	})
 }
 
 func (o kubernetesObject) sightings() ([]Sighting, error) {

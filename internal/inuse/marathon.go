@@ -18,17 +18,34 @@ type marathonApp struct {
 	} `json:"tasks"`
 }
 
-// readMarathon reads one app at a time, since a whole reply may be too large for the manifest reader.
-func readMarathon(apps []json.RawMessage) ([]Sighting, error) {
-	var sightings []Sighting
-	for _, text := range apps {
-		found, err := decodeAnd(text, func(app marathonApp) ([]Sighting, error) { return app.sightings(text) })
-		if err != nil {
-			return nil, err
-		}
-		sightings = append(sightings, found...)
+// marathonGroup is a group, or a list of apps.
+type marathonGroup struct {
+	Apps   []json.RawMessage `json:"apps"`
+	Pods   []json.RawMessage `json:"pods"`
+	Groups []marathonGroup   `json:"groups"`
+}
+
+// appendMembers appends the apps and pods of a group, at any depth.
+func (g marathonGroup) appendMembers(members []json.RawMessage) []json.RawMessage {
+	members = append(append(members, g.Apps...), g.Pods...)
+	for _, inner := range g.Groups {
+		members = inner.appendMembers(members)
 	}
-	return sightings, nil
+	return members
+}
+
+// readMarathon reads one app or pod at a time, since a whole reply may be too large for the manifest reader.
+func readMarathon(members []json.RawMessage) ([]Sighting, error) {
+	if len(members) == 0 {
+		return nil, errNothing
+	}
+	return readEach(members, func(text json.RawMessage) ([]Sighting, error) {
+		var app marathonApp
+		if err := json.Unmarshal(text, &app); err != nil {
+			return nil, brokenReply(err)
+		}
+		return app.sightings(text)
+	})
 }
 
 func (a marathonApp) sightings(definition []byte) ([]Sighting, error) {
@@ -43,7 +60,7 @@ func (a marathonApp) sightings(definition []byte) ([]Sighting, error) {
 	}
 	for _, task := range a.Tasks {
 		for _, number := range task.Ports {
-			sightings = append(sightings, Sighting{number, allocator.Use{Addresses: Host(task.Host)}, by})
+			sightings = append(sightings, Sighting{Port: number, Use: allocator.Use{Addresses: Host(task.Host)}, By: by})
 		}
 	}
 	return sightings, nil

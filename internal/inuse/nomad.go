@@ -34,6 +34,9 @@ type nomadPort struct {
 }
 
 func readNomad(allocations []nomadAllocation) ([]Sighting, error) {
+	if len(allocations) == 0 {
+		return nil, errNothing
+	}
 	var sightings []Sighting
 	for _, a := range allocations {
 		switch {
@@ -46,7 +49,7 @@ func readNomad(allocations []nomadAllocation) ([]Sighting, error) {
 		}
 		for _, port := range a.ports() {
 			use := allocator.Use{Addresses: Host(a.NodeName, port.HostIP)}
-			sightings = append(sightings, Sighting{port.Value, use, "Nomad allocation " + a.Namespace + "/" + a.Name})
+			sightings = append(sightings, Sighting{Port: port.Value, Use: use, By: "Nomad allocation " + a.Namespace + "/" + a.Name})
 		}
 	}
 	return sightings, nil
