@@ -10,3 +10,8 @@ workflows:
       steps:
         - env: { name: PGUSER, value: writer }
         - apply
+    import:
+      steps:
+        - env: { name: PGUSER, value: writer }
+        - init
+        - import

@@ -9,47 +9,30 @@ permissions:
 concurrency: shop-${{ github.ref }}
 defaults:
   run:
+    shell: bash
     working-directory: shop
 env:
   PORTPLAN_STORE: postgres://db.example.com/ports
 
 jobs:
-  plan:
+  terraform:
     runs-on: ubuntu-latest
+    # Each has its own PGUSER and PGPASSWORD. Only production's may write, and it admits only main.
+    environment: ${{ github.event_name == 'push' && 'production' || 'review' }}
     env:
-      PGUSER: reader
-      PGPASSWORD: ${{ secrets.LEDGER_READER_PASSWORD }}
+      PGUSER: ${{ vars.PGUSER }}
+      PGPASSWORD: ${{ secrets.PGPASSWORD }}
     steps:
       - uses: actions/checkout@v4
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_version: 1.15.5
+          terraform_wrapper: false
       - run: terraform init
-      - run: terraform plan -lock=false -out=plan
+      - run: terraform plan -lock=${{ github.event_name == 'push' }} -out=plan
+      - name: Show the ports
+        run: |
+          portplan=$(echo .terraform/providers/*/portplan/portplan/*/*/terraform-provider-portplan*)
+          terraform show -json plan | "$portplan" diff --markdown >> "$GITHUB_STEP_SUMMARY"
       - if: github.event_name == 'push'
-        uses: actions/upload-artifact@v4
-        with:
-          name: plan
-          path: shop/plan
-          retention-days: 7
-
-  apply:
-    if: github.event_name == 'push'
-    needs: plan
-    runs-on: ubuntu-latest
-    # It has the writer's password, and admits only the branch main.
-    environment: production
-    env:
-      PGUSER: writer
-      PGPASSWORD: ${{ secrets.LEDGER_WRITER_PASSWORD }}
-    steps:
-      - uses: actions/checkout@v4
-      - uses: hashicorp/setup-terraform@v3
-        with:
-          terraform_version: 1.15.5
-      - uses: actions/download-artifact@v4
-        with:
-          name: plan
-          path: shop
-      - run: terraform init
-      - run: terraform apply plan
+        run: terraform apply plan

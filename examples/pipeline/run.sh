@@ -1,6 +1,7 @@
 #!/bin/sh
-# Rehearses a pipeline in a scratch folder: a read-only plan in one clone, and
-# its apply in another. Run `make install` first. CLI=tofu picks OpenTofu.
+# Rehearses a pipeline in a scratch folder: a pull request's read-only plan in
+# one clone, and a merge's plan and apply in another.
+# Run `make install` first. CLI=tofu picks OpenTofu.
 # Root may write to any file, so its plan is not read-only.
 set -eu
 example=$(cd "$(dirname "$0")" && pwd)
@@ -24,15 +25,20 @@ git -C infra -c user.name=example -c user.email=example@example.com -c commit.gp
 "$cli" -chdir=infra/platform init >/dev/null
 "$cli" -chdir=infra/platform apply -auto-approve >/dev/null
 
-printf '== The first runner may only read the ledger, and shows the port\n'
-git clone --quiet infra runner-1
-chmod -R a-w store
-"$cli" -chdir=runner-1/shop init >/dev/null
-"$cli" -chdir=runner-1/shop plan -lock=false -out=plan
+# plan_in RUNNER FLAG plans in a new clone, and shows its ports. The provider is the command too.
+plan_in() {
+  git clone --quiet infra "$1"
+  "$cli" -chdir="$1/shop" init >/dev/null
+  "$cli" -chdir="$1/shop" plan "$2" -out=plan
+  printf '\n'
+  "$cli" -chdir="$1/shop" show -json plan | "$1"/shop/.terraform/providers/*/portplan/portplan/*/*/terraform-provider-portplan* diff
+}
 
-printf '\n== The second may write, and applies that plan\n'
-git clone --quiet infra runner-2
+printf '== The pull request may only read the ledger, and shows the port\n'
+chmod -R a-w store
+plan_in review -lock=false
+
+printf '\n== The merge may write, so its plan holds the port until the apply\n'
 chmod -R u+w store
-cp runner-1/shop/plan runner-2/shop
-"$cli" -chdir=runner-2/shop init >/dev/null
-"$cli" -chdir=runner-2/shop apply plan
+plan_in merge -lock=true
+"$cli" -chdir=merge/shop apply plan

@@ -20,10 +20,11 @@ func TestPipelineExample(t *testing.T) {
 		}
 		result := testbed.NewWorkspace(t, testbed.CLI(line[0]), "CLI="+testbed.Program(t, string(cli))).Must(line[1:]...)
 
-		plan, apply, _ := strings.Cut(result.Output, "== The second")
-		port := regexp.MustCompile(`http_port = \d+`).FindString(plan)
-		if !strings.Contains(plan, notHeld) || port == "" || !strings.Contains(apply, port) || strings.Contains(apply, "Warning") {
-			t.Errorf("want a port that is not held, and then applied quietly:\n%s", result.Output)
+		review, merge, _ := strings.Cut(result.Output, "== The merge")
+		added := regexp.MustCompile(`\+ added +(\d+)/tcp +portplan_app.web`).FindStringSubmatch(review)
+		_, applied, _ := strings.Cut(merge, "Apply complete")
+		if !strings.Contains(review, notHeld) || added == nil || !strings.Contains(applied, "http_port = "+added[1]) || strings.Contains(merge, "Warning") {
+			t.Errorf("want a port that is not held, and then held and applied quietly:\n%s", result.Output)
 		}
 	})
 }

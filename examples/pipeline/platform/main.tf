@@ -4,8 +4,8 @@ terraform {
   }
 }
 
-# The default strategy, hash, seldom gives two new ports one first choice. So an
-# apply picks what a read-only plan showed, in whatever order it reaches them.
+# The default strategy, hash, seldom gives two new ports one first choice. So the
+# merge usually gets the numbers that the pull request showed.
 resource "portplan_pool" "nodes" {
   name  = "nodes"
   ports = "31000-32000"
