@@ -82,6 +82,20 @@ func TestKubernetesExampleTakesARenderedChart(t *testing.T) {
 	expectNoWarning(t, plan)
 }
 
+func TestKubernetesExampleNamesTheWayOutForOnePortOnTwoAddresses(t *testing.T) {
+	t.Parallel()
+	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) {
+		w := testbed.Example(t, cli, "manifests/kubernetes")
+		w.Write("shop.yaml", `
+{kind: Pod, metadata: {name: outer}, spec: {containers: [{ports: [{containerPort: 53, hostPort: 53, hostIP: 10.0.0.1}]}]}}
+---
+{kind: Pod, metadata: {name: inner}, spec: {containers: [{ports: [{containerPort: 53, hostPort: 53, hostIP: 127.0.0.1}]}]}}`)
+		w.Refuses("plan", "Port is taken", "give one of them another pool")
+		w.Write("override.tf", guideSnippet(t, "default/inner"))
+		expectNoWarning(t, w.Must("plan", `-var=accepted_notes=["host port 53"]`))
+	})
+}
+
 func TestNomadExampleWarnsOfNotesUntilTheyAreAccepted(t *testing.T) {
 	t.Parallel()
 	w := testbed.Example(t, testbed.OpenTofu, "manifests/nomad")
@@ -137,4 +151,8 @@ func TestSpreadsheetExampleReadsHeadersAsPeopleWriteThem(t *testing.T) {
 		w.Write("ports.csv", strings.ReplaceAll("service,port_name,port\n\"chat\",irc,10667\n", ",", separator))
 		w.Refuses("plan", "Save it with commas between columns")
 	}
+	w.Write("ports.csv", "Our ports\n,\"service\",port_name,port,,\n,chat,irc,10667,,\"two,\nlines\"\n,,,,,\n")
+	w.Expect(w.Must("plan"), "chat = { + irc = 10667")
+	w.Write("ports.csv", "service,port_name,port\nchat,irc,10667\nchat,irc,10668\nweb,,10669\n")
+	w.Refuses("plan", "must have a service and a port_name", "more than once: chat,irc")
 }

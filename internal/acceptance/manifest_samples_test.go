@@ -143,7 +143,10 @@ func expectWrittenBack(t *testing.T, trip manifestTrip) {
 		t.Errorf("a second write gives\n%s\nin place of\n%s", trip.Rewritten, trip.Written)
 	}
 	expect := func(owner, key string, allocated map[string]int, before, after map[string]manifest.Settings) {
-		noted := slices.ContainsFunc(trip.Read.Notes, func(note string) bool { return strings.Contains(note, owner+" cannot be written") })
+		noted := slices.ContainsFunc(trip.Read.Notes, func(note string) bool {
+			owners, _, found := strings.Cut(note, " cannot be written")
+			return found && slices.Contains(strings.Fields(strings.ReplaceAll(owners, ",", "")), owner)
+		})
 		for port, settings := range before {
 			want := maps.Clone(settings)
 			if want[key] == "0" && (!noted || after[port][key] != "0") {

@@ -39,6 +39,8 @@ type Port struct {
 	// Inner is set where Write sets the container port, and the host binds nothing.
 	Inner     bool
 	Protocols ports.Protocols
+	// Interface names the one address or network of the host that it binds. It is empty for all.
+	Interface string
 	// Sidecar is set behind a mesh proxy. Proxy is the app's port on which that
 	// proxy listens, if the manifest declares one.
 	Sidecar bool

@@ -56,6 +56,31 @@ func (d *Draft) manifest() Manifest {
 	for _, service := range d.services {
 		m.Services[service.name] = service.arguments(d.File, d.serviceOwners)
 	}
+	d.noteSharedNumbers()
 	m.Notes = d.Notes()
 	return m
+}
+
+// noteSharedNumbers gives the way out where two apps fix one host port on different
+// interfaces. Their system allows that, but a pool does not see interfaces, and refuses it.
+func (d *Draft) noteSharedNumbers() {
+	type user struct {
+		app  *AppDraft
+		port *Port
+	}
+	firstUser := map[int]user{}
+	for _, app := range d.apps {
+		for _, port := range app.ports {
+			if port.Host == 0 || port.Interface == "" {
+				continue
+			}
+			first, used := firstUser[port.Host]
+			if !used {
+				firstUser[port.Host] = user{app, port}
+			} else if first.app != app && first.port.Interface != port.Interface {
+				d.Notef(port.At, "%s has host port %d on %s, and %s has it on %s, but a pool gives a number once; give one of them another pool, or none if it fixes all its ports",
+					app.Name, port.Host, port.Interface, first.app.Name, first.port.Interface)
+			}
+		}
+	}
 }

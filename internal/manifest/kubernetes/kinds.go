@@ -22,7 +22,7 @@ func (c *cluster) readBuiltIn(o object) {
 		c.readWorkload(o, o.Node, 0)
 	case o.kind == "customresourcedefinition" && !passiveKind.MatchString(o.Value("spec", "names", "kind").String()),
 		strings.HasSuffix(o.kind, "role") && slices.ContainsFunc(o.Get("rules").Items(), allowsMakingPods):
-		c.podMaker = cmp.Or(c.podMaker, "the operator that the text installs")
+		c.installsOperator = true
 	default:
 		if template := cmp.Or(o.Get("spec", "template"), o.Get("spec", "jobTemplate", "spec", "template")); template.Exists() {
 			c.readWorkload(o, template, 0)
@@ -65,6 +65,22 @@ func (c *cluster) readCustom(o object) {
 	}
 	// A workload with a selector, such as a Rollout, shows its pods' labels. An operator adds its own.
 	if showsLabels := len(templates) > 0 && o.Get("spec", "selector").Exists(); !showsLabels && !passiveKind.MatchString(o.kind) {
-		c.podMaker = o.Value("kind").String() + " " + o.id()
+		c.podMakers = append(c.podMakers, o.Value("kind").String()+" "+o.id())
 	}
+}
+
+// podMaker tells what may make pods in a namespace that the text does not show, if anything
+// may. Only an operator knows which labels it gives, so of several resources none is named.
+func (c *cluster) podMaker(namespace string) string {
+	switch {
+	case namespace == namespaceSystem:
+		return "the cluster"
+	case len(c.podMakers) > 1:
+		return "one of the text's custom resources"
+	case len(c.podMakers) == 1:
+		return c.podMakers[0]
+	case c.installsOperator:
+		return "the operator that the text installs"
+	}
+	return ""
 }

@@ -40,8 +40,9 @@ type cluster struct {
 	workloads workloads
 	// services holds each Service by its id.
 	services map[string]*service
-	// podMaker names something in the text that may make pods which the text does not show.
-	podMaker string
+	// podMakers names the custom resources that may make pods which the text does not show. So may an operator that it installs.
+	podMakers        []string
+	installsOperator bool
 }
 
 func fill(draft *manifest.Draft, namespace string) {

@@ -70,10 +70,7 @@ func (c *cluster) selectWorkloads(s *service) {
 // explainNoMatch excuses a selector whose pods may come from elsewhere. Any other
 // is left for the plan to refuse, where a user can still allow it.
 func (c *cluster) explainNoMatch(s *service, at int) {
-	podMaker := c.podMaker
-	if s.namespace == namespaceSystem {
-		podMaker = "the cluster"
-	}
+	podMaker := c.podMaker(s.namespace)
 	elsewhere, nearest := c.workloads.selected("", s.Selector), c.workloads.nearest(s)
 	guessed := slices.IndexFunc(elsewhere, func(w *workload) bool { return s.namespaceGuessed || w.object.namespaceGuessed })
 	switch {

@@ -117,6 +117,8 @@ func TestOnlyWhatMayMakePodsExcusesASelector(t *testing.T) {
 	} {
 		expect(t, mail("Deployment", "")+beside+front("name: front", "app: post"), want)
 	}
+	two := custom("example.com/v1 MailCluster") + custom("example.com/v1 Queue")
+	expect(t, mail("Deployment", "")+two+front("name: front", "app: post"), "because one of the text's custom resources may")
 	expect(t, mail("Deployment", "")+definition("MailCluster")+front("name: mail", "app: post"), lacksLabel)
 	expect(t, mail("Deployment", "")+front("name: dns, namespace: kube-system", "k8s-app: dns"), "because the cluster may make its pods")
 }

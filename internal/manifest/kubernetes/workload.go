@@ -8,6 +8,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/manifest"
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/document"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
 // workload is the pods of a Deployment or its like.
@@ -97,6 +98,9 @@ func (w *workload) readPort(entry *document.Node) *manifest.Port {
 	}
 	if inside == 0 {
 		w.Errorf(port.At, "this port has no containerPort; give it a number from 1 to %d", ports.Max)
+	}
+	if address := topology.CanonicalAddress(entry.Value("hostIP").String()); address != "" {
+		port.Interface = "hostIP " + address
 	}
 	if w.Network == manifest.Host {
 		if port.Host != 0 && port.Host != inside {

@@ -41,6 +41,11 @@ func (c *catalogue) readApp(node *document.Node, group string) {
 	} else {
 		a.readMappings()
 	}
+	for _, p := range a.ports {
+		if p.back.Write == nil && p.back.Host == 0 && !p.back.Private {
+			c.open.add("host", a, p)
+		}
+	}
 	a.readBalancerLabels()
 	a.readChecks()
 }
@@ -48,9 +53,6 @@ func (c *catalogue) readApp(node *document.Node, group string) {
 // add adds a port, with a service port of some number in front of it.
 func (a *app) add(back *manifest.Port, servicePort int, writeServicePort func(int), whyOpen string) {
 	a.AddPort(back)
-	if back.Write == nil && back.Host == 0 && !back.Private && whyOpen != "" {
-		a.Notef(back.At, "a host port of %s cannot be written, so Marathon will choose it: %s", a.Name, whyOpen)
-	}
 	a.ports = append(a.ports, port{back: back, whyOpen: whyOpen, front: &manifest.ServicePort{
 		At: back.At, Number: servicePort, Protocols: back.Protocols, Target: manifest.Target{Port: back}, Write: writeServicePort,
 	}})

@@ -82,8 +82,8 @@ func (c *catalogue) addService(a *app) *manifest.ServiceDraft {
 	service.Apps, service.Labels, service.Pooled = []*manifest.AppDraft{a.AppDraft}, a.Labels, true
 	for _, p := range a.ports {
 		service.Ports = append(service.Ports, p.front)
-		if p.front.Write == nil && p.front.Number == 0 && p.whyOpen != "" {
-			c.Notef(p.back.At, "a service port of %s cannot be written, so Marathon will choose it: %s", a.Name, p.whyOpen)
+		if p.front.Write == nil && p.front.Number == 0 {
+			c.open.add("service", a, p)
 		}
 	}
 	return service

@@ -21,17 +21,19 @@ func fill(draft *manifest.Draft) {
 	if len(roots) == 0 {
 		draft.Errorf(0, "the text is empty; give the JSON of a Marathon app, group or pod")
 	}
-	c := &catalogue{Draft: draft}
+	c := &catalogue{Draft: draft, open: openPorts{}}
 	for _, root := range roots {
 		c.readAny(root, "/")
 	}
 	c.addServices()
+	c.open.note(draft)
 }
 
 // catalogue is the apps of one text.
 type catalogue struct {
 	*manifest.Draft
 	apps []*app
+	open openPorts
 }
 
 // readAny tells the shapes apart by their fields, since none names its own kind.

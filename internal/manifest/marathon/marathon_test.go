@@ -96,3 +96,13 @@ func TestEveryMappingEndsPinned(t *testing.T) {
 		}
 	})
 }
+
+func TestPortsThatCannotBeWrittenShareANote(t *testing.T) {
+	m, _ := manifesttest.RoundTrip(t, marathon.Reader(), `[
+{"id": "a", "ports": [0,
+	0]},
+{"id": "b", "ports": [0]}]`)
+	if want := "line 2: a host port of a and b cannot be written"; len(m.Notes) != 1 || !strings.HasPrefix(m.Notes[0], want) {
+		t.Errorf("the notes are %q, want only %q", m.Notes, want)
+	}
+}

@@ -13,7 +13,7 @@ import (
 var hclNames = map[string]string{
 	"taskgroups": "group", "tasks": "task", "networks": "network", "services": "service", "checks": "check",
 	"portlabel": "port", "addressmode": "address_mode", "sidecarservice": "sidecar_service", "localserviceport": "local_service_port",
-	"constraints": "constraint", "operand": "operator",
+	"constraints": "constraint", "operand": "operator", "hostnetwork": "host_network",
 	"parameterizedjob": "parameterized", "prohibitoverlap": "prohibit_overlap",
 }
 

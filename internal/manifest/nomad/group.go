@@ -121,7 +121,8 @@ func (g *group) readPort(task, b *block) {
 	}
 	port := &manifest.Port{
 		At: b.at, Name: b.label, Protocols: ports.TCP | ports.UDP, Write: b.pin,
-		Host: g.portNumber(b.get("static")),
+		Host:      g.portNumber(b.get("static")),
+		Interface: "host_network " + problem.Quote(cmp.Or(b.get("host_network").String(), "default")),
 	}
 	if to := b.get("to"); to.String() != "-1" {
 		port.Container = g.portNumber(to)
@@ -131,7 +132,7 @@ func (g *group) readPort(task, b *block) {
 		return
 	}
 	if port.Write == nil && port.Host == 0 {
-		g.Notef(b.at, "port %s of %s cannot be written, so Nomad will choose it: a dynamic block makes it; pass the number in a variable",
+		g.Notef(b.at, "port %s of %s cannot be written, so Nomad will choose it: a dynamic block makes it; replace that with the plain blocks that it stands for",
 			problem.Quote(b.label), g.Name)
 	}
 	g.labels[key], g.static[port.Host] = port, port

@@ -98,7 +98,23 @@ func TestAServiceThatLooksLikeUDPIsNoted(t *testing.T) {
 		`port = "p", tags = ["a", "traefik.udp.routers"]`: note,
 		`port = "p", name = "game-UDP"`:                   note,
 		`port = "p", name = "cloudportal"`:                "",
+		`port = "DNS"`:                                    note,
+		`port = "time"`:                                   note,
+		`port = "DNS", tags = ["tcp"]`:                    "",
+		`port = "p", name = "dns"`:                        "",
 	} {
-		expectNote(t, group(`network { port "p" {}, port "dns_udp" {} }`+"\nservice { "+service+" }"), want)
+		expectNote(t, group(`network { port "p" {}, port "dns_udp" {}, port "DNS" {}, port "time" { static = 123 } }`+"\nservice { "+service+" }"), want)
+	}
+}
+
+func TestOnePortOnTwoHostNetworksIsNoted(t *testing.T) {
+	const (
+		inHCL  = `job "a" { group "b" { network { port "p" { static = 80 } } }, group "c" { network { port "p" { static = 80, host_network = "NAME" } } } }`
+		inJSON = `{"ID": "a", "TaskGroups": [{"Name": "b", "Networks": [{"ReservedPorts": [{"Label": "p", "Value": 80}]}]},
+			{"Name": "c", "Networks": [{"ReservedPorts": [{"Label": "p", "Value": 80, "HostNetwork": "NAME"}]}]}]}`
+	)
+	for _, text := range []string{inHCL, inJSON} {
+		expectNote(t, strings.Replace(text, "NAME", "private", 1), `a/c has host port 80 on host_network "private", and a/b has it on host_network "default"`)
+		expectNote(t, strings.Replace(text, "NAME", "default", 1), "")
 	}
 }

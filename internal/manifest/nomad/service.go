@@ -3,7 +3,6 @@ package nomad
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/input"
@@ -61,17 +60,15 @@ func (g *group) readServices(b *block, tasks []*block) (registered []*manifest.S
 	return registered
 }
 
-var mentionsUDP = regexp.MustCompile(`(?i)(^|[^a-z])udp([^a-z]|$)`)
-
 func (g *group) servicePort(s *service) *manifest.ServicePort {
-	port, label := &manifest.ServicePort{At: s.at, Protocols: ports.TCP, Target: s.target}, s.get("port")
+	port := &manifest.ServicePort{At: s.at, Protocols: ports.TCP, Target: s.target}
 	if s.target.Port == nil {
 		port.Name = manifest.NumberedName(ports.TCP, s.target.Number)
 	}
 	if g.unpublished[s.target.Port] && !addressesInside(s.get("address_mode")) && s.get("address").Omitted() {
 		g.Notef(s.at, "this service of %s cannot be reached, because no container publishes its port; add %s to ports in a task's config", g.Name, problem.Quote(s.target.Port.Name))
 	}
-	if slices.ContainsFunc(append(s.list("tags"), label, s.get("name")), func(hint value) bool { return mentionsUDP.MatchString(hint.Text) }) {
+	if s.looksLikeUDP() {
 		g.Notef(s.at, `this service of %s looks like UDP, but is read as TCP because Nomad states no protocol; set protocol = "udp" for it in portplan_service`, g.Name)
 	}
 	return port
