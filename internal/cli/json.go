@@ -33,6 +33,29 @@ func newAllocationJSON(a ledger.Allocation) allocationJSON {
 	return allocationJSON{newPortJSON(a.Port), a.Claim.Owner, orEmpty(a.Claim.Addresses), orNull(a.Claim.Workspace), orNull(a.Since)}
 }
 
+// extrasJSON is what who and report say of an owner beyond the data source's keys.
+type extrasJSON struct {
+	AlsoIn []string          `json:"also_in"`
+	Labels map[string]string `json:"labels"`
+}
+
+func newExtrasJSON(claim *ledger.Claim) extrasJSON {
+	extras := extrasJSON{orEmpty(claim.AlsoIn), claim.Labels}
+	if extras.Labels == nil {
+		extras.Labels = map[string]string{}
+	}
+	return extras
+}
+
+type claimedPortJSON struct {
+	allocationJSON
+	extrasJSON
+}
+
+func newClaimedPortJSON(a ledger.Allocation) claimedPortJSON {
+	return claimedPortJSON{newAllocationJSON(a), newExtrasJSON(a.Claim)}
+}
+
 type holdJSON struct {
 	portJSON
 	ledger.Owner

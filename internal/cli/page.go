@@ -2,7 +2,7 @@ package cli
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -15,20 +15,30 @@ var (
 	markup string
 	//go:embed page/page.css
 	styles string
-	//go:embed page/page.js
-	script string
+	//go:embed page/*.js
+	scripts embed.FS
 )
 
-// writePage writes the report: one HTML file that draws itself from what
-// report --json prints. Users' text appears only as JSON, in which Marshal leaves
+// script joins the files, each after those that it uses.
+func script() string {
+	var joined strings.Builder
+	for _, name := range []string{"elements", "report", "addresses", "search", "state", "answer", "map", "pools", "table", "main"} {
+		text, _ := scripts.ReadFile("page/" + name + ".js") // They are embedded.
+		joined.Write(text)
+	}
+	return joined.String()
+}
+
+// writePage writes the report: one HTML file that draws itself from its
+// data. Users' text appears only as JSON, in which Marshal leaves
 // no "<", and the script never treats it as markup.
-func writePage(w io.Writer, report any) error {
+func writePage(w io.Writer, report pageData) error {
 	data, err := json.Marshal(report)
 	if err != nil {
 		return err
 	}
 	// A browser hashes text with LF line endings, whichever a checkout gave the files.
-	styles, script := strings.ReplaceAll(styles, "\r", ""), strings.ReplaceAll(script, "\r", "")
+	styles, script := strings.ReplaceAll(styles, "\r", ""), strings.ReplaceAll(script(), "\r", "")
 	policy := fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'", digest(styles), digest(script))
 	filler := strings.NewReplacer("\r", "", "{{policy}}", policy, "{{styles}}", styles, "{{script}}", script, "{{data}}", string(data))
 	_, err = filler.WriteString(w, markup)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -123,6 +124,15 @@ func (p *printer) table(header []string, rows [][]string) {
 	first, rest, _ := strings.Cut(aligned.String(), "\n")
 	p.line(faint, "%s", first)
 	fmt.Fprint(p.to, rest)
+}
+
+// trimLastColumn leaves out a table's last column if no row has anything in it.
+func trimLastColumn(header []string, rows [][]string) ([]string, [][]string) {
+	last := len(header) - 1
+	if slices.ContainsFunc(rows, func(row []string) bool { return row[last] != "" }) {
+		return header, rows
+	}
+	return header[:last], each(rows, func(row []string) []string { return row[:last] })
 }
 
 func (p *printer) json(value any) error {

@@ -16,7 +16,8 @@ func (p *program) reportCommand() *cobra.Command {
 		Use:   "report",
 		Short: "Write one HTML page of every pool: its map, and a table to search",
 		Long: `Write one self-contained HTML page of every pool to standard output: a map whose
-parts name their owner, and a table to search and sort. It makes no request.`,
+parts name their owner, and a table to search, filter and sort. It answers as who
+and status do, and makes no request.`,
 		Example:           "  portplan report > ports.html",
 		Args:              takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -24,8 +25,7 @@ parts name their owner, and a table to search and sort. It makes no request.`,
 	}
 }
 
-// reportJSON is all that the page shows. It does not say where the store is,
-// since the page is for a wider audience.
+// reportJSON is what report --json prints.
 type reportJSON struct {
 	At    time.Time        `json:"at"`
 	Pools []reportPoolJSON `json:"pools"`
@@ -34,9 +34,9 @@ type reportJSON struct {
 type reportPoolJSON struct {
 	summary
 	// Ranges has range text for each use. The held numbers are in one other too.
-	Ranges      map[use]string   `json:"ranges"`
-	Allocations []allocationJSON `json:"allocations"`
-	Holds       []holdJSON       `json:"holds"`
+	Ranges      map[use]string    `json:"ranges"`
+	Allocations []claimedPortJSON `json:"allocations"`
+	Holds       []holdJSON        `json:"holds"`
 }
 
 func newReportPoolJSON(s *ledger.Snapshot) reportPoolJSON {
@@ -44,7 +44,7 @@ func newReportPoolJSON(s *ledger.Snapshot) reportPoolJSON {
 	ranges := map[use]string{
 		claimed: u.claimed.String(), held: u.held.String(), available: u.available.String(), static: u.static.String(), excluded: u.excluded.String(),
 	}
-	return reportPoolJSON{summarise(s), ranges, each(s.Allocations, newAllocationJSON), each(plannedHolds(s), newHoldJSON)}
+	return reportPoolJSON{summarise(s, ""), ranges, each(s.Allocations, newClaimedPortJSON), each(plannedHolds(s), newHoldJSON)}
 }
 
 func (p *program) report(ctx context.Context, c *connection, _ []string) error {
@@ -55,10 +55,14 @@ func (p *program) report(ctx context.Context, c *connection, _ []string) error {
 	if err != nil {
 		return err
 	}
-	snapshots = slices.DeleteFunc(snapshots, func(s *ledger.Snapshot) bool { return !inUse(s) })
-	report := reportJSON{p.now().UTC().Truncate(time.Second), each(snapshots, newReportPoolJSON)}
+	now := p.now().UTC().Truncate(time.Second)
 	if p.json {
-		return p.out.json(report)
+		snapshots = slices.DeleteFunc(snapshots, func(s *ledger.Snapshot) bool { return !inUse(s) })
+		return p.out.json(reportJSON{now, each(snapshots, newReportPoolJSON)})
 	}
-	return writePage(p.out, report)
+	data, err := newPageData(now, snapshots, c.histories(ctx))
+	if err != nil {
+		return err
+	}
+	return writePage(p.out, data)
 }

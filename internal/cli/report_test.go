@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +16,7 @@ import (
 const markup = `</script><img src=x><b>{{data}} & "co"`
 
 func TestReportInChromium(t *testing.T) {
+	t.Parallel()
 	w := testbed.NewWorkspace(t, testbed.Terraform, "PORTPLAN_WORKSPACE="+markup, "PORTPLAN_STORE=ledger.db").Configure(`
 resource "portplan_pool" "fleet" {
   name       = "fleet"
@@ -33,6 +33,7 @@ resource "portplan_app" "db" {
   name      = "db-${count.index}"
   pool      = portplan_pool.fleet.name
   addresses = ["10.0.0.${count.index + 1}"]
+  labels    = { shard = count.index }
   ports     = { sql = { host_port = 8012 } }
 }
 resource "portplan_service" "voice" {
@@ -49,51 +50,42 @@ resource "portplan_service" "voice" {
 		}
 		tab.Open(page)
 	}
-	expect := func(selector string, want ...string) {
-		t.Helper()
-		if got := tab.Texts(selector); !slices.Equal(got, want) {
-			t.Errorf("%s shows %q, want %q", selector, got, want)
-		}
-	}
-	search := func(text string) {
-		tab.Do(chromedp.Evaluate(`document.getElementById("search").select()`, nil), chromedp.SendKeys("#search", text, chromedp.ByQuery))
-	}
-	const port, owner, workspace = "#rows td:nth-child(1)", "#rows td:nth-child(4)", "#rows td:nth-child(7)"
 
 	open()
-	expect("#found", "153 of 153 entries in all pools.")
-	expect("#closure")
-	tab.Do(chromedp.Click("#more", chromedp.ByQuery))
-	if shown := len(tab.Texts(port)); shown != 153 {
-		t.Errorf("the whole table has %d rows", shown)
-	}
+	tab.Expect("#found", "153 entries in all pools.")
+	tab.Expect("#closures p")
+	tab.Expect("#maps h2", "fleet", "media")
 
 	// Ten tiles make a row, so 8012 is the third of the second.
 	var at struct{ X, Y float64 }
-	tab.Do(chromedp.Evaluate(`scrollTo(0, 0); { const box = document.getElementById("map").getBoundingClientRect();
-		({X: box.left + 52 + (box.width - 52) * 0.25, Y: box.top + box.height * 0.75}) }`, &at))
+	tab.Evaluate(`{ const box = document.querySelector("canvas").getBoundingClientRect();
+		({X: box.left + 48 + (box.width - 48) * 0.25, Y: box.top + box.height * 0.75}) }`, &at)
 	tab.Do(chromedp.MouseEvent(input.MouseMoved, at.X, at.Y), chromedp.WaitVisible("#tip", chromedp.ByQuery))
-	expect("#tip", fmt.Sprintf("8012: claimed\napp/db-0, port sql, on 10.0.0.1, workspace %s\napp/db-1, port sql, on 10.0.0.2, workspace %[1]s", markup))
+	tab.Expect("#tip", fmt.Sprintf("8012: claimed\napp/db-0, port sql, on 10.0.0.1, workspace %s\napp/db-1, port sql, on 10.0.0.2, workspace %[1]s", markup))
 	tab.Do(chromedp.MouseClickXY(at.X, at.Y))
-	expect(owner, "app/db-0", "app/db-1")
-	expect(workspace, markup, markup)
-	expect("img, b")
+	tab.Expect("td.owner", "app/db-0", "app/db-1")
+	tab.Expect("td.workspace", markup, markup)
+	tab.Expect("td.labels", "shard=0", "shard=1")
+	tab.Expect("img, b")
 
-	tab.Do(chromedp.Click("th[data-column=owner] button", chromedp.ByQuery), chromedp.Click("th[data-column=owner] button", chromedp.ByQuery))
-	expect(owner, "app/db-1", "app/db-0")
-	search("20050")
-	expect(port, "20000-20099")
-	search("DB 10.0.0.2")
-	expect(owner, "app/db-1")
+	tab.Type("#search", "20050")
+	tab.Expect("td.port", "20000-20099")
+	tab.Expect(".legend li:nth-child(-n+5)", "250 claimed", "0 held by plans", "9,750 available", "0 static", "0 excluded")
 
-	tab.Do(chromedp.Evaluate("scrollTo(0, 0)", nil), chromedp.Click("nav button:last-child", chromedp.ByQuery))
-	expect("#legend li", "250 claimed", "0 held by plans", "9,750 available", "0 static", "0 excluded")
+	w.Must("destroy", "-auto-approve", "-target=portplan_app.db[0]")
+	open()
+	tab.Type("#search", "10.0.0.1:8012")
+	verdicts, who := tab.Texts("#verdicts p"), w.MustPortplan("who", "10.0.0.1:8012")
+	if len(verdicts) != 2 || !strings.HasPrefix(verdicts[1], "Before, app/db-0 had it") {
+		t.Errorf("of a port that was just freed, the page says %q", verdicts)
+	}
+	w.Expect(who, verdicts...)
 
 	w.PipeToPortplan(w.PullState(), "rebuild", "-")
 	open()
-	expect("nav mark", "CLOSED", "CLOSED")
-	if banner := tab.Texts("#closure"); len(banner) != 1 || !strings.Contains(banner[0], "closed, because a rebuild was started") {
-		t.Errorf("a closed pool's banner is %q", banner)
+	tab.Expect("nav mark", "CLOSED", "CLOSED")
+	if banners := tab.Texts("#closures p"); len(banners) != 2 || !strings.Contains(banners[0], "is CLOSED") {
+		t.Errorf("the banners of two closed pools are %q", banners)
 	}
 	if incidents := tab.Incidents(); len(incidents) > 0 {
 		t.Errorf("the page caused %q", incidents)

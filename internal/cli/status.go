@@ -19,7 +19,7 @@ func (p *program) statusCommand() *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "status POOL",
-		Short: "Draw a pool's range, with counts by role and workspace",
+		Short: "Draw a pool's range, with counts by role, team and workspace",
 		Example: `  portplan status nodes
   portplan status fleet --address 10.0.0.5`,
 		Args:              takes("a POOL"),
@@ -40,8 +40,8 @@ func (p *program) status(ctx context.Context, c *connection, pool, address strin
 	if err != nil {
 		return err
 	}
+	sum := summarise(s, address)
 	s = s.On(address)
-	sum := summarise(s)
 	if p.json {
 		return p.out.json(sum)
 	}
@@ -52,6 +52,7 @@ func (p *program) status(ctx context.Context, c *connection, pool, address strin
 		drawPool(p.out, s)
 	}
 	printRoles(p.out, sum)
+	printTeams(p.out, sum)
 	printWorkspaces(p.out, sum)
 	if s.Pool.UniquePer().Address && address == "" {
 		printAddresses(p.out, sum)
@@ -64,10 +65,7 @@ func printHeadline(out *printer, s *ledger.Snapshot, sum summary, address string
 		out.paragraph(bold, "Pool %q is not defined, and has %s.", s.Name, problem.Count(sum.Claimed, "claimed port"))
 		return
 	}
-	where := ""
-	if s.Pool.UniquePer().Address && address != "" {
-		where = " on " + address
-	}
+	where := onText(s, address)
 	out.paragraph(bold, "Pool %q (%s) is %s full%s.", s.Name, rangesText(*sum.Ports), orDash(sum.fullness()), where)
 	out.paragraph(plain, "%d claimed, %d available, %d static, %d excluded; %d held by plans.", sum.Claimed, sum.Available, sum.Static, sum.Excluded, sum.Held)
 	if len(sum.UniquePer) > 0 && where == "" {
@@ -85,12 +83,19 @@ func printRoles(out *printer, sum summary) {
 	}))
 }
 
+func printTeams(out *printer, sum summary) {
+	if len(sum.Teams) > 0 {
+		out.newline()
+		out.table(teamHeader, each(sum.Teams, teamRow))
+	}
+}
+
 func printWorkspaces(out *printer, sum summary) {
 	if len(sum.Workspaces) > 0 {
 		out.newline()
-		out.table([]string{"WORKSPACE", "CLAIMS", "PORTS"}, each(sum.Workspaces, func(w workspaceSummary) []string {
-			return []string{workspaceText(orZero(w.Workspace)), strconv.Itoa(w.Claims), strconv.Itoa(w.Claimed)}
-		}))
+		out.table(trimLastColumn([]string{"WORKSPACE", "CLAIMS", "PORTS", "TEAM"}, each(sum.Workspaces, func(w workspaceSummary) []string {
+			return []string{workspacesText(orZero(w.Workspace), w.AlsoIn), strconv.Itoa(w.Claims), strconv.Itoa(w.Claimed), orZero(w.Team)}
+		})))
 	}
 	if len(sum.Plans) > 0 {
 		out.newline()

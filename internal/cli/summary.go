@@ -7,14 +7,16 @@ import (
 	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
 
-// summary is a pool's counts by role, workspace and address, for status and report.
+// summary is a pool's counts by role, team, workspace and address, for status and report.
 type summary struct {
 	poolJSON
 	UniquePer  []string           `json:"unique_per"`
 	Roles      []roleSummary      `json:"roles"`
+	Teams      []teamSummary      `json:"teams"`
 	Workspaces []workspaceSummary `json:"workspaces"`
 	// Plans is by workspace.
 	Plans []planSummary `json:"plans"`
@@ -30,8 +32,11 @@ type roleSummary struct {
 
 type workspaceSummary struct {
 	Workspace *string `json:"workspace"`
-	Claims    int     `json:"claims"`
-	Claimed   int     `json:"claimed"`
+	// AlsoIn has the other names of any of its claims.
+	AlsoIn  []string `json:"also_in"`
+	Team    *string  `json:"team"`
+	Claims  int      `json:"claims"`
+	Claimed int      `json:"claimed"`
 }
 
 // planSummary is what one workspace's plans hold, and no apply has claimed.
@@ -50,8 +55,13 @@ type addressSummary struct {
 	Claimed int    `json:"claimed"`
 }
 
-func summarise(s *ledger.Snapshot) summary {
-	return summary{newPoolJSON(s), uniquePer(s), summariseRoles(s), summariseWorkspaces(s), summarisePlans(s), summariseAddresses(s)}
+// summarise counts a pool on one address, or on all for "". Teams count all, as their quotas do.
+func summarise(whole *ledger.Snapshot, address string) summary {
+	s, rules := whole.On(address), policyOf(whole)
+	return summary{
+		poolJSON: newPoolJSON(s), UniquePer: uniquePer(s), Roles: summariseRoles(s), Teams: summariseTeams(whole, rules),
+		Workspaces: summariseWorkspaces(s, rules), Plans: summarisePlans(s), Addresses: summariseAddresses(s),
+	}
 }
 
 func uniquePer(s *ledger.Snapshot) []string {
@@ -100,10 +110,15 @@ func tallyBy(claims []*ledger.Claim, keys func(*ledger.Claim) []string) map[stri
 	return tallies
 }
 
-func summariseWorkspaces(s *ledger.Snapshot) []workspaceSummary {
+func summariseWorkspaces(s *ledger.Snapshot, rules *policy.Policy) []workspaceSummary {
 	tallies := tallyBy(s.Claims, func(claim *ledger.Claim) []string { return []string{claim.Workspace} })
+	alsoIn := map[string][]string{}
+	for _, claim := range s.Claims {
+		alsoIn[claim.Workspace] = append(alsoIn[claim.Workspace], claim.AlsoIn...)
+	}
 	return each(slices.Sorted(maps.Keys(tallies)), func(name string) workspaceSummary {
-		return workspaceSummary{orNull(name), tallies[name].claims, tallies[name].claimed()}
+		others := slices.Compact(slices.Sorted(slices.Values(alsoIn[name])))
+		return workspaceSummary{orNull(name), orEmpty(others), orNull(rules.TeamOf(name)), tallies[name].claims, tallies[name].claimed()}
 	})
 }
 

@@ -1,37 +1,41 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
-	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
-
-// question is what who is asked. The pool and the address are "" for all.
-type question struct {
-	port          int
-	pool, address string
-}
 
 func (p *program) whoCommand() *cobra.Command {
 	var pool, address string
 	command := &cobra.Command{
-		Use:   "who PORT",
-		Short: "Show who has a port, holds it, or had it last",
+		Use:   "who (PORT | NAME)",
+		Short: "Show who has a port, holds it or had it last, or what an owner has",
+		Long: `Show who has a port, holds it, or had it last; or the ports of an owner.
+
+A PORT may have an address and a protocol, as in 10.0.0.5:5432/tcp. A NAME may
+have its kind before it, as in app/shop/web, and needs it if it looks like a port.`,
 		Example: `  portplan who 31022
-  portplan who 5432 --pool fleet --address 10.0.0.5`,
-		Args:              takes("a PORT"),
+  portplan who 5432 --pool fleet --address 10.0.0.5
+  portplan who shop/web`,
+		Args:              takes("a PORT or a NAME"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: p.withLedger(readOnly, func(ctx context.Context, c *connection, args []string) error {
-			number, err := parsePort(args[0])
-			if err := cmp.Or(err, checkAddresses(address)); err != nil {
+			q, err := parseQuestion(args[0], pool, address)
+			if err != nil {
 				return err
 			}
-			return p.who(ctx, c, question{number, pool, topology.CanonicalAddress(address)})
+			snapshots, err := c.poolOrAll(ctx, q.pool)
+			if err != nil {
+				return err
+			}
+			if q.name != "" {
+				return p.whoIsNamed(snapshots, q)
+			}
+			return p.whoHasPort(snapshots, c.histories(ctx), q)
 		}),
 	}
 	command.Flags().StringVar(&pool, "pool", "", "look in this `pool` only")
@@ -40,116 +44,41 @@ func (p *program) whoCommand() *cobra.Command {
 	return command
 }
 
-func (p *program) who(ctx context.Context, c *connection, q question) error {
-	snapshots, err := c.poolOrAll(ctx, q.pool)
-	if err != nil {
-		return err
-	}
-	var answers []answer
-	for _, s := range snapshots {
-		a := lookUp(s.On(q.address), q.port)
-		// A closed pool may have lost the port, and one that was destroyed may have had it.
-		relevant := a.use != outside || q.pool != "" || s.Closure != nil
-		if relevant || s.Pool == nil {
-			events, err := c.history(ctx, s.Name)
-			if err != nil {
-				return err
-			}
-			a.last = ledger.LastFreeing(events, s.Pool.UniquePer(), q.port, q.address)
-		}
-		if relevant || a.last != nil {
-			answers = append(answers, a)
-		}
-	}
-	// Pools may overlap, and the one with an owner is what was asked for.
-	slices.SortStableFunc(answers, func(x, y answer) int { return min(len(y.allocations), 1) - min(len(x.allocations), 1) })
-	if p.json {
-		return p.out.json(each(answers, newAnswerJSON))
-	}
-	if len(answers) == 0 {
-		p.out.line(plain, "Port %d is in no pool.", q.port)
-	}
-	for i, a := range answers {
-		if i > 0 {
-			p.out.newline()
-		}
-		a.print(p.out, q)
-	}
-	return nil
+// histories reads a pool's events.
+type histories func(pool string) ([]ledger.Event, error)
+
+func (c *connection) histories(ctx context.Context) histories {
+	return func(pool string) ([]ledger.Event, error) { return c.history(ctx, pool) }
 }
 
-// answer is what one pool knows of a number.
-type answer struct {
-	snapshot    *ledger.Snapshot
-	use         use
-	allocations []ledger.Allocation
-	holds       []ledger.Hold
-	// last is the latest event that freed the number.
-	last *ledger.Event
-}
-
-func lookUp(s *ledger.Snapshot, number int) answer {
-	return answer{
-		snapshot: s, use: usageOf(s).of(number),
-		allocations: slices.DeleteFunc(slices.Clone(s.Allocations), func(a ledger.Allocation) bool { return !a.Has(number) }),
-		holds:       slices.DeleteFunc(plannedHolds(s), func(h ledger.Hold) bool { return !h.Has(number) }),
+// onText names an address, if the pool tells it from others.
+func onText(s *ledger.Snapshot, address string) string {
+	if address == "" || !s.Pool.UniquePer().Address {
+		return ""
 	}
-}
-
-type answerJSON struct {
-	poolHeaderJSON
-	Use    use              `json:"use"`
-	Claims []allocationJSON `json:"claims"`
-	Holds  []holdJSON       `json:"holds"`
-	Last   *eventJSON       `json:"last"`
-}
-
-func newAnswerJSON(a answer) answerJSON {
-	converted := answerJSON{newPoolHeaderJSON(a.snapshot), a.use, each(a.allocations, newAllocationJSON), each(a.holds, newHoldJSON), nil}
-	if a.last != nil {
-		converted.Last = new(newEventJSON(*a.last))
-	}
-	return converted
-}
-
-var verdicts = map[use]string{
-	claimed:   "claimed",
-	held:      "held by a plan",
-	available: "free",
-	static:    "free, and static: only a pin gets it",
-	excluded:  "excluded",
-	outside:   "outside its range",
-}
-
-func (a answer) print(out *printer, q question) {
-	where := ""
-	if q.address != "" && a.snapshot.Pool.UniquePer().Address {
-		where = " on " + q.address
-	}
-	out.paragraph(bold, "In pool %q, port %d%s is %s.", a.snapshot.Name, q.port, where, verdicts[a.use])
-	if len(a.allocations) > 0 {
-		printAllocations(out, a.allocations)
-	}
-	if len(a.holds) > 0 {
-		out.table([]string{"PLANNED FOR", "NAME", "PORT", "ADDRESSES", "WORKSPACE", "HELD UNTIL"}, each(a.holds, func(h ledger.Hold) []string {
-			return []string{ownerText(h.Owner), h.Name, portText(h.Port), addressesText(h.Addresses), workspaceText(h.Workspace), timeText(h.Until)}
-		}))
-	}
-	if a.last != nil {
-		from := ""
-		if a.last.FormerWorkspace != "" {
-			from = ", of workspace " + a.last.FormerWorkspace + ","
-		}
-		out.paragraph(plain, "Before, %s%s had it until %s, when %s freed it.", ownerText(a.last.Owner), from, timeText(a.last.At), a.last.Workspace)
-	}
-	out.closure(a.snapshot)
+	return " on " + address
 }
 
 func printAllocations(out *printer, allocations []ledger.Allocation) {
-	out.table([]string{"OWNER", "NAME", "PORT", "ADDRESSES", "WORKSPACE", "SINCE"}, each(allocations, func(a ledger.Allocation) []string {
+	if len(allocations) == 0 {
+		return
+	}
+	header := []string{"OWNER", "NAME", "PORT", "ADDRESSES", "WORKSPACE", "SINCE", "LABELS"}
+	out.table(trimLastColumn(header, each(allocations, func(a ledger.Allocation) []string {
 		return []string{
-			ownerText(a.Claim.Owner), portNameText(a.Port), portText(a.Port),
-			addressesText(a.Claim.Addresses), workspaceText(a.Claim.Workspace), timeText(a.Since),
+			ownerText(a.Claim.Owner), portNameText(a.Port), portText(a.Port), addressesText(a.Claim.Addresses),
+			workspacesText(a.Claim.Workspace, a.Claim.AlsoIn), timeText(a.Since), labelsText(a.Claim),
 		}
+	})))
+}
+
+func labelsText(claim *ledger.Claim) string { return strings.Join(labelTexts(claim.Labels), ", ") }
+
+func printHolds(out *printer, holds []ledger.Hold) {
+	if len(holds) == 0 {
+		return
+	}
+	out.table([]string{"PLANNED FOR", "NAME", "PORT", "ADDRESSES", "WORKSPACE", "HELD UNTIL"}, each(holds, func(h ledger.Hold) []string {
+		return []string{ownerText(h.Owner), h.Name, portText(h.Port), addressesText(h.Addresses), workspaceText(h.Workspace), timeText(h.Until)}
 	}))
 }

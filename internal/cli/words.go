@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +21,28 @@ func ownerText(owner ledger.Owner) string { return string(owner.Kind) + "/" + ow
 
 // workspaceText covers claims of release 0.1.0, which recorded none.
 func workspaceText(name string) string { return cmp.Or(name, "(unknown)") }
+
+// workspacesText adds the other names under which a claim's state has been seen.
+func workspacesText(name string, alsoIn []string) string {
+	if len(alsoIn) == 0 {
+		return workspaceText(name)
+	}
+	return fmt.Sprintf("%s (also %s)", workspaceText(name), strings.Join(alsoIn, ", "))
+}
+
+// labelTexts writes each label as "key=value", by key.
+func labelTexts(labels map[string]string) []string {
+	return each(slices.Sorted(maps.Keys(labels)), func(key string) string { return key + "=" + labels[key] })
+}
+
+// freeingText says who had a number before the event that freed it.
+func freeingText(e *ledger.Event) string {
+	from := ""
+	if e.FormerWorkspace != "" {
+		from = ", of workspace " + e.FormerWorkspace + ","
+	}
+	return fmt.Sprintf("Before, %s%s had it until %s, when %s freed it.", ownerText(e.Owner), from, timeText(e.At), e.Workspace)
+}
 
 const timeLayout = "2006-01-02 15:04Z"
 

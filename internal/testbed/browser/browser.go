@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
@@ -94,9 +95,38 @@ func (tab *Tab) Do(actions ...chromedp.Action) {
 	}
 }
 
+// Evaluate runs a script, and decodes its value into a pointer, unless that is nil.
+func (tab *Tab) Evaluate(script string, into any) {
+	tab.t.Helper()
+	tab.Do(chromedp.Evaluate(script, into))
+}
+
+// Click clicks the first element that a CSS selector matches.
+func (tab *Tab) Click(selector string) {
+	tab.t.Helper()
+	// The middle of the window is clear of any header that stays on top.
+	tab.Evaluate("document.querySelector(`"+selector+"`).scrollIntoView({ block: 'center' })", nil)
+	tab.Do(chromedp.Click(selector, chromedp.ByQuery))
+}
+
+// Type replaces a field's text, key by key.
+func (tab *Tab) Type(selector, text string) {
+	tab.t.Helper()
+	tab.Evaluate("document.querySelector(`"+selector+"`).select()", nil)
+	tab.Do(chromedp.SendKeys(selector, kb.Backspace+text+kb.Enter, chromedp.ByQuery))
+}
+
+// Expect checks the Texts of a CSS selector.
+func (tab *Tab) Expect(selector string, want ...string) {
+	tab.t.Helper()
+	if got := tab.Texts(selector); !slices.Equal(got, want) {
+		tab.t.Errorf("%s shows %q, want %q", selector, got, want)
+	}
+}
+
 // Texts returns what each visible element that a CSS selector matches says.
 func (tab *Tab) Texts(selector string) (texts []string) {
 	tab.t.Helper()
-	tab.Do(chromedp.Evaluate("[...document.querySelectorAll(`"+selector+"`)].filter((e) => e.checkVisibility()).map((e) => e.textContent)", &texts))
+	tab.Evaluate("[...document.querySelectorAll(`"+selector+"`)].filter((e) => e.checkVisibility()).map((e) => e.textContent)", &texts)
 	return texts
 }
