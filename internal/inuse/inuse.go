@@ -39,7 +39,8 @@ const formats = `give the output of one of these:
 var errNothing = errors.New("lists nothing, which is how a failed command looks; check that the command succeeded, and was allowed to list")
 
 var (
-	jsonOpening = regexp.MustCompile(`^(\{|\[\s*[{\]])`)
+	// jsonOpening does not match "[web1]", which heads a host's sockets.
+	jsonOpening = regexp.MustCompile(`^(//.*\s+)*(\{|\[\s*[{\]])`)
 	yamlKind    = regexp.MustCompile(`(^|[\r\n])["']?kind["']?:`)
 )
 

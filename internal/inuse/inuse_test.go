@@ -48,7 +48,7 @@ items:
     type: NodePort
 kind: List
 `
-	for _, form := range []string{asJSON + asJSON, asJSON + "\r\n\ufeff" + asJSON, asYAML + asYAML, "---\n" + asYAML + "---\n" + asYAML + "---\n"} {
+	for _, form := range []string{asJSON + asJSON, "// Saved.\n[" + asJSON + "," + asJSON + ",]", asJSON + "\r\n\ufeff" + asJSON, asYAML + asYAML, "---\n" + asYAML + "---\n" + asYAML + "---\n"} {
 		expectRead(t, fmt.Sprintf(form, 30001, 30002), "30001/tcp [] Service a/s", "30002/tcp [] Service a/s")
 	}
 }
@@ -57,6 +57,13 @@ func TestClusterLargerThanTheManifestReadersLimit(t *testing.T) {
 	pod := `{"metadata": {"name": "p", "annotations": {"a": "` + strings.Repeat("x", 100_000) + `"}}, "spec": {"containers": [{}]}},`
 	last := `{"metadata": {"name": "last", "namespace": "a"}, "spec": {"containers": [{"ports": [{"containerPort": 1, "hostPort": 2}]}]}}`
 	expectRead(t, `{"kind": "PodList", "items": [`+strings.Repeat(pod, 200)+last+`]}`, "2/tcp [] Pod a/last")
+}
+
+func TestYAMLOverItsLimitIsRefused(t *testing.T) {
+	_, err := inuse.Read([]byte("kind: List\n#" + strings.Repeat("x", 32<<20)))
+	if err == nil || !strings.Contains(err.Error(), "-o json") {
+		t.Errorf("the error is %v", err)
+	}
 }
 
 func TestMarathon(t *testing.T) {
@@ -126,10 +133,10 @@ func poolWith(host string, uniquePer ...string) *ledger.Snapshot {
 func TestSocketsOfSeveralHosts(t *testing.T) {
 	const claimed, stray = "tcp LISTEN 0 1 *:100 *:*\n", "LISTEN 0 1 *:150 *:*\n"
 	var forms []string
-	for _, heading := range []string{"HOST", "HOST:", "== HOST ==", "# Host: HOST", "[HOST]", "root@HOST", "HOST | CHANGED | rc=0 >>", "----\nHOST\n----"} {
+	for _, heading := range []string{"HOST", "HOST:", "== HOST ==", "# Host: HOST", "[HOST]", "root@HOST", "\x1b[0;33mHOST | CHANGED | rc=0 >>\x1b[0m", "----\nHOST\n----"} {
 		forms = append(forms, heading+"\n"+claimed+stray)
 	}
-	for _, prefix := range []string{"HOST: ", "HOST ", "HOST\t", "HOST | ", "[HOST] "} {
+	for _, prefix := range []string{"HOST: ", "HOST ", "HOST\t\u00a0", "HOST | ", "[HOST] "} {
 		forms = append(forms, prefix+"Netid State Recv-Q\n"+prefix+claimed+prefix+stray)
 	}
 	for _, form := range forms {
@@ -142,10 +149,11 @@ func TestSocketsOfSeveralHosts(t *testing.T) {
 			expect := func(pool *ledger.Snapshot, host []string, want string) {
 				t.Helper()
 				c := inuse.Compare(pool, sightings, host)
-				got := fmt.Sprint(c.HostUnknown)
+				parts := []string{fmt.Sprint(c.HostUnknown)}
 				for _, s := range c.Unclaimed {
-					got += fmt.Sprint(" ", s.Port, s.Addresses)
+					parts = append(parts, fmt.Sprint(s.Port, s.Addresses))
 				}
+				got := strings.Join(parts, " ")
 				if want = strings.NewReplacer("A", first, "B", second).Replace(want); got != want {
 					t.Errorf("%q: got %s, want %s", form, got, want)
 				}
@@ -180,8 +188,8 @@ func TestWhatCannotShowPortsInUseIsRefused(t *testing.T) {
 		"tcp LISTEN 0 1 0.0.0.0:ssh 0.0.0.0:*":                                    "with -n",
 		`{"kind": "List", "items": [`:                                             "cut short",
 		`{"kind": "Deployment"}`:                                                  `has a Kubernetes "Deployment"`,
-		`{"version": 4, "resources": []}`:                                         "not from Kubernetes, Nomad or Marathon",
-		`[{"ID": "job", "Status": "running"}]`:                                    "not of Nomad's allocations",
+		`{"version": 4, "resources": []}`:                                         "something other than",
+		`[{"ID": "job", "Status": "running"}]`:                                    "something other than",
 		`[{"ClientStatus": "running"}]`:                                           "resources=true",
 		`{"apps": [{"id": "/a", "ports": [-1]}]}`:                                 "has Marathon app /a, which cannot be read",
 	} {

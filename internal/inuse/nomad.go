@@ -33,24 +33,17 @@ type nomadPort struct {
 	HostIP string
 }
 
-func readNomad(allocations []nomadAllocation) ([]Sighting, error) {
-	if len(allocations) == 0 {
-		return nil, errNothing
+func (a nomadAllocation) sightings() ([]Sighting, error) {
+	switch {
+	case slices.Contains([]string{"complete", "failed", "lost"}, a.ClientStatus):
+		return nil, nil
+	case a.AllocatedResources == nil:
+		return nil, errors.New("lists Nomad's allocations without their ports; give the output of:\n  " + nomadCommand)
 	}
 	var sightings []Sighting
-	for _, a := range allocations {
-		switch {
-		case a.ClientStatus == "":
-			return nil, errors.New("is a JSON list, but not of Nomad's allocations; " + formats)
-		case slices.Contains([]string{"complete", "failed", "lost"}, a.ClientStatus):
-			continue
-		case a.AllocatedResources == nil:
-			return nil, errors.New("lists Nomad's allocations without their ports; give the output of:\n  " + nomadCommand)
-		}
-		for _, port := range a.ports() {
-			use := allocator.Use{Addresses: Host(a.NodeName, port.HostIP)}
-			sightings = append(sightings, Sighting{Port: port.Value, Use: use, By: "Nomad allocation " + a.Namespace + "/" + a.Name})
-		}
+	for _, port := range a.ports() {
+		use := allocator.Use{Addresses: Host(a.NodeName, port.HostIP)}
+		sightings = append(sightings, Sighting{Port: port.Value, Use: use, By: "Nomad allocation " + a.Namespace + "/" + a.Name})
 	}
 	return sightings, nil
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/tidwall/jsonc"
+
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
@@ -24,45 +26,48 @@ type reply struct {
 	nomadAllocation
 }
 
-// readReplies reads JSON values that follow one another. Each has to show something.
+// readReplies reads JSON values that follow one another. A list, as of Nomad's
+// allocations, counts as its items. Each value has to show something.
 func readReplies(text []byte) ([]Sighting, error) {
 	var replies []json.RawMessage
-	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
-		var next json.RawMessage
-		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
+	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(text)))
+	for {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 			return readEach(replies, readReply)
 		} else if err != nil {
 			return nil, brokenReply(err)
 		}
-		replies = append(replies, next)
+		items := []json.RawMessage{value}
+		if value[0] == '[' {
+			items = nil
+			_ = json.Unmarshal(value, &items) // It has just been decoded.
+		}
+		if len(items) == 0 {
+			return nil, errNothing
+		}
+		replies = append(replies, items...)
 	}
 }
 
 func readReply(text json.RawMessage) ([]Sighting, error) {
-	if text[0] == '[' {
-		var allocations []nomadAllocation
-		if err := json.Unmarshal(text, &allocations); err != nil {
-			return nil, brokenReply(err)
-		}
-		return readNomad(allocations)
-	}
 	var r reply
 	err := json.Unmarshal(text, &r)
 	switch {
 	case r.Message != "": // It comes before err, since the status of a failure is a string.
 		return nil, fmt.Errorf("has an error in place of a reply: %s", problem.Quote(r.Message))
+	case r.Kind == "" && r.ClientStatus == "" && r.App == nil && r.Apps == nil && r.Groups == nil:
+		return nil, errors.New("has something other than Kubernetes objects, Nomad allocations or Marathon apps; " + formats)
 	case err != nil:
 		return nil, brokenReply(err)
 	case r.Kind != "":
 		return readKubernetes(r.kubernetesObject, r.Items)
-	case r.Apps != nil || r.Groups != nil:
-		return readMarathon(r.appendMembers(nil))
+	case r.ClientStatus != "":
+		return r.nomadAllocation.sightings()
 	case r.App != nil:
 		return readMarathon([]json.RawMessage{r.App})
-	case r.ClientStatus != "":
-		return readNomad([]nomadAllocation{r.nomadAllocation})
 	}
-	return nil, errors.New("is not from Kubernetes, Nomad or Marathon; " + formats)
+	return readMarathon(r.appendMembers(nil))
 }
 
 func brokenReply(err error) error {

@@ -18,7 +18,8 @@ import (
 const hostPattern = `(?:[\w.-]+@)?([[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*[[:xdigit:]]|\w(?:[\w.-]*\w)?)`
 
 var (
-	lineBreak = regexp.MustCompile(`\r\n?|\n`)
+	lineBreak  = regexp.MustCompile(`\r\n?|\n`)
+	colourCode = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 
 	// socketLine matches a protocol, which ss leaves out when asked for only one; a state, which
 	// netstat puts last; two queue lengths, which Windows lacks; and the local and the peer's
@@ -48,8 +49,9 @@ type socketList struct {
 
 func readSockets(text string) ([]Sighting, error) {
 	list := socketList{listening: map[string]bool{}}
-	for i, line := range lineBreak.Split(text, -1) {
-		if err := list.readLine(strings.TrimSpace(line)); err != nil {
+	for i, line := range lineBreak.Split(colourCode.ReplaceAllString(text, ""), -1) {
+		words := strings.Join(strings.Fields(line), " ")
+		if err := list.readLine(words); err != nil {
 			return nil, fmt.Errorf("cannot be read at line %d: %w", i+1, err)
 		}
 	}

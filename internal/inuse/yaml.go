@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// maxYAMLSize is far below the limit of a file, because YAML takes some thirty times its size in memory.
-const maxYAMLSize = 64 << 20
+// maxYAMLSize is far below the limit of a file, because YAML takes up to sixty times its size in memory.
+const maxYAMLSize = 32 << 20
 
 // readYAML reads what kubectl prints with -o yaml.
 func readYAML(text []byte) ([]Sighting, error) {
