@@ -3,12 +3,18 @@
 //
 // A request goes through these steps, each in a file of its own:
 //
-//	rename      finds the grant that each want had, under any name
-//	group       ties the wants that follow one another together
-//	fixed       grants the numbers that leave no choice: pinned, owned or implied
-//	moved       keeps what it can of the numbers from another pool
-//	pick        places the rest, or contiguous does; search has the strategies
-//	followers   checks that none has moved unasked
+//	rename      finds the grant that each want had, even under another name
+//	group       puts each want in a group with the wants that follow it
+//	fixed       grants the numbers that are pinned, owned, or implied by follows
+//	moved       keeps the numbers from the owner's old pool that this one can give
+//	pick        picks numbers for the rest, each group on its own
+//	contiguous  does that in place of pick, for an owner that needs one range
+//	followers   refuses the request if a follower would move without a pin
+//
+// A Want is a port that an owner asks for, and a Grant is the numbers that it
+// gets. A Holding is all of an owner's grants. Picks search the freeSpace, by the
+// strategies in search. Occupancy is an index from which callers answer the
+// questions of Neighbours.
 package allocator
 
 import (
@@ -25,31 +31,32 @@ func Allocate(pool *Pool, request Request, neighbours Neighbours) (Result, probl
 	if len(request.Roles) == 0 {
 		request.Roles = []string{DefaultRole}
 	}
-	answers := map[useKey]Rivals{}
+	rivalsCache := map[useKey]Rivals{}
 	attempt := func(preferred map[string]int, abandonRange bool) *allocation {
-		a := newAllocation(pool, request, neighbours, answers)
+		a := newAllocation(pool, request, neighbours, rivalsCache)
 		a.request.Preferred, a.abandonRange = preferred, abandonRange
 		a.run()
 		return a
 	}
-	// Earlier picks have no say in whether a moved range is kept, so that the plan
-	// and the apply agree.
+	// Decide without the earlier picks whether a moved range can be kept. Only the
+	// apply has those picks, and it must decide as the plan did.
 	abandonRange := request.Moved && request.Contiguous && attempt(nil, false).problems.Failed()
 	a := attempt(request.Preferred, abandonRange)
 	if a.problems.Failed() && len(request.Preferred) > 0 {
-		a = attempt(nil, abandonRange) // An earlier plan's picks may be all that is in the way.
+		a = attempt(nil, abandonRange) // The earlier picks may leave no room for a new want.
 	}
 	return a.result, a.problems
 }
 
 // allocation is the work in progress on one request.
 type allocation struct {
-	pool       *Pool
-	rule       UniquePer
-	request    Request
-	neighbours Neighbours
-	answers    map[useKey]Rivals
-	// abandonRange says that no number of a moved range is kept.
+	pool        *Pool
+	rule        UniquePer
+	request     Request
+	neighbours  Neighbours
+	rivalsCache map[useKey]Rivals
+	// abandonRange says that a contiguous range from another pool cannot be kept
+	// whole, so all of it is picked again.
 	abandonRange bool
 
 	owned owned
@@ -59,18 +66,18 @@ type allocation struct {
 	// keep. usedFor has the same numbers by protocol.
 	used    ports.Set
 	usedFor byProtocol
-	// allowed keeps the answers of allowedFor.
-	allowed map[allowance]ports.Set
+	// allowed caches allowedFor.
+	allowed map[allowedKey]ports.Set
 
 	result   Result
 	problems problem.List
 }
 
-func newAllocation(pool *Pool, request Request, neighbours Neighbours, answers map[useKey]Rivals) *allocation {
+func newAllocation(pool *Pool, request Request, neighbours Neighbours, rivalsCache map[useKey]Rivals) *allocation {
 	a := &allocation{
-		pool: pool, rule: pool.UniquePer(), request: request, neighbours: neighbours, answers: answers,
+		pool: pool, rule: pool.UniquePer(), request: request, neighbours: neighbours, rivalsCache: rivalsCache,
 		previous: request.Owned.Grants,
-		allowed:  map[allowance]ports.Set{},
+		allowed:  map[allowedKey]ports.Set{},
 		result:   Result{Holding: Holding{Grants: make(map[string]Grant, len(request.Wants))}, Undecided: request.Partial},
 	}
 	if !request.Addresses.Unknown {
@@ -78,7 +85,7 @@ func newAllocation(pool *Pool, request Request, neighbours Neighbours, answers m
 	}
 	switch {
 	case request.Moved:
-	case pool == nil: // Its rule may be one under which a wider use clashes.
+	case pool == nil: // The rule is unknown, so count any new address or protocol as a new use.
 		a.owned = ownedBy(request.Owned, UniquePer{Address: true, Protocol: true}, a.result.Addresses)
 	default:
 		a.owned = ownedBy(request.Owned, a.rule, a.result.Addresses)
@@ -128,8 +135,8 @@ func (a *allocation) placeGroups(groups []group) {
 	}
 }
 
-// canPick reports whether all that steers new picks is known. A want that may
-// turn out to follow any other steers them all.
+// canPick reports whether everything that affects new picks is known. An unknown
+// follows stops all picks, because it could name any of the other wants.
 func (a *allocation) canPick() bool {
 	mayFollow := func(want Want) bool { return want.Follows.Unknown }
 	return a.pool != nil && !a.request.Undecided && !slices.ContainsFunc(a.request.Wants, mayFollow)
@@ -158,19 +165,19 @@ func (a *allocation) markUsed(protocols ports.Protocols, block ports.Block) {
 
 // addFresh lists a block as fresh, with what must be held for a port of these protocols.
 func (a *allocation) addFresh(fresh Fresh, protocols ports.Protocols) {
-	fresh.Use, fresh.Unsure = a.widestUse(protocols), a.unsure(protocols)
+	fresh.Use, fresh.Unsure = a.widestUse(protocols), a.rivalsUnknown(protocols)
 	a.result.Fresh = append(a.result.Fresh, fresh)
 }
 
-// addFixed lists a block that left no choice as fresh. With no pool, a wider use
-// of owned numbers is not: it has been checked, and needs nothing from the pool.
+// addFixed lists a fixed block as fresh. With no pool it skips owned numbers:
+// their new use has been checked, and there is nowhere to hold them.
 func (a *allocation) addFixed(name string, block ports.Block, protocols ports.Protocols) {
 	if a.pool != nil || !a.owned.numbers.Covers(block) {
 		a.addFresh(Fresh{Name: name, Block: block}, protocols)
 	}
 }
 
-// choice is where a group's leader was put, and how that came about.
+// choice is the start picked for a group's leader. passed is as in Fresh.
 type choice struct {
 	start  int
 	passed []int

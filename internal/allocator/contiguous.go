@@ -8,8 +8,8 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// placeTogether places groups so that the owner has one unbroken range. A
-// number that it drops stays with it, spare, while it lies inside the range.
+// placeTogether places groups so that the owner has one unbroken range. If
+// it drops a port in the middle, it keeps that number as a spare.
 func (a *allocation) placeTogether(pending []group) {
 	if a.result.Undecided && a.anyUnplaceable(pending) {
 		return
@@ -22,7 +22,7 @@ func (a *allocation) placeTogether(pending []group) {
 		a.extendRange(pending)
 	}
 	if !a.problems.Failed() && !a.result.Undecided {
-		a.keepSpare()
+		a.grantSpare()
 	}
 }
 
@@ -48,13 +48,14 @@ func (a *allocation) allProtocols() ports.Protocols {
 	return all
 }
 
-// keepSpare gives the owner the gaps in its range, which must be numbers that it had.
-func (a *allocation) keepSpare() {
+// grantSpare gives the owner the gaps in its range. It refuses a gap that the
+// owner did not already have.
+func (a *allocation) grantSpare() {
 	at, gaps := problem.Path{"contiguous"}, Gaps(a.used)
 	if missing := gaps.Minus(a.request.Owned.Numbers()); !missing.Empty() {
 		a.problems.Errorf(at, "Ports are not contiguous",
 			"The ports are %s, which leaves out %s, and no port moves unasked. "+
-				"Pin them to neighbouring numbers, or remove contiguous.", list(a.used), list(missing))
+				"Pin them to neighbouring numbers, or remove contiguous.", describeRuns(a.used), describeRuns(missing))
 		return
 	}
 	a.result.Spare = slices.Collect(gaps.Blocks())
@@ -75,11 +76,11 @@ func (a *allocation) keepSpare() {
 	}
 }
 
-// startRange places the first range of an owner. A hash places it like a single
-// port, which leaves it room to grow.
+// startRange places the first range of an owner. Hash does not pack it at the
+// top like a block, so that it has room to grow.
 func (a *allocation) startRange(pending []group) {
 	p := a.newPicker()
-	if earlier := a.earlierStarts(pending, func(g group, start int) bool { return p.vacant.fits(g, start, open) }); earlier != nil {
+	if earlier := a.earlierStarts(pending, func(g group, start int) bool { return p.space.fits(g, start, lastResort) }); earlier != nil {
 		for i, g := range pending {
 			a.grantPicked(g, choice{start: earlier[i]})
 		}
@@ -94,11 +95,11 @@ func (a *allocation) startRange(pending []group) {
 	}
 	q := query{group: whole, run: whole.extent().Size}
 	if slices.ContainsFunc(whole, func(m member) bool { return m.follower() || m.Role.Value != "" }) {
-		q.run = whole.leader().size // The others may lie in other roles.
+		q.run = whole.leader().size // The other members may lie in other roles.
 	}
 	served := p.place(q)
 	if !served {
-		a.refuseFull([]group{whole}, p.vacant)
+		a.refuseFull([]group{whole}, p.space)
 	}
 }
 
@@ -122,20 +123,20 @@ func (a *allocation) earlierStarts(pending []group, fits func(g group, start int
 	return starts
 }
 
-// growth is a range that is being extended.
-type growth struct {
+// growingRange is a range that is being extended.
+type growingRange struct {
 	*allocation
 	protocols ports.Protocols
 	rivals    Rivals
-	// spare is the numbers in the range that the owner had. They serve any of its
-	// ports, whatever the pool now says of them.
+	// spare is the numbers in the range that the owner had. Any of its ports
+	// may take one, even if the pool has since excluded it or changed its role.
 	spare ports.Set
 }
 
 // extendRange fills the range's gaps, then grows it at either end.
 func (a *allocation) extendRange(pending []group) {
 	slices.SortFunc(pending, a.hardestFirst)
-	r := growth{allocation: a, protocols: a.allProtocols(), spare: a.owned.numbers.Intersect(ports.SetOf(a.used.Span()))}
+	r := growingRange{allocation: a, protocols: a.allProtocols(), spare: a.owned.numbers.Intersect(ports.SetOf(a.used.Span()))}
 	r.rivals = a.possibleRivals(r.protocols)
 	earlier := a.earlierStarts(pending, func(g group, start int) bool { return r.fits(g, start) })
 	for i, g := range pending {
@@ -148,7 +149,7 @@ func (a *allocation) extendRange(pending []group) {
 		switch {
 		case start != 0:
 			a.grantPicked(g, choice{start: start})
-		case a.unsure(r.protocols):
+		case a.rivalsUnknown(r.protocols):
 			a.result.Undecided = true
 			return
 		default:
@@ -159,7 +160,7 @@ func (a *allocation) extendRange(pending []group) {
 }
 
 // fits reports whether a group can start at a number without touching the sets to avoid.
-func (r growth) fits(g group, start int, avoid ...ports.Set) bool {
+func (r growingRange) fits(g group, start int, avoid ...ports.Set) bool {
 	for _, m := range g {
 		block := m.blockAt(start)
 		if !block.Valid() || !m.aligned(block.Start) || r.used.Touches(block) || r.rivals.Taken.Touches(block) {
@@ -177,13 +178,13 @@ func (r growth) fits(g group, start int, avoid ...ports.Set) bool {
 }
 
 // ends returns the blocks that a group would take just above and just below the range.
-func (r growth) ends(g group) (above, below ports.Block) {
+func (r growingRange) ends(g group) (above, below ports.Block) {
 	span, size := r.used.Span(), g.extent().Size
 	return ports.Block{Start: span.Last() + 1, Size: size}, ports.Block{Start: span.Start - size, Size: size}
 }
 
 // bestStart returns 0 if the group fits neither in a gap nor at an end.
-func (r growth) bestStart(g group) int {
+func (r growingRange) bestStart(g group) int {
 	extent := g.extent()
 	first, found := scanUp(Gaps(r.used), 0, extent.Size, func(first int) bool { return r.fits(g, first-extent.Start) })
 	if found {
@@ -200,14 +201,14 @@ func (r growth) bestStart(g group) int {
 	return 0
 }
 
-func (r growth) refuse(g group) {
+func (r growingRange) refuse(g group) {
 	above, below := r.ends(g)
 	r.problems.Errorf(g.leader().At, "Range cannot grow",
 		"The contiguous range %s has no room for %q: above it, %s; below it, %s. Pin the ports to a free range, or remove contiguous.",
 		r.used.Span(), g.leader().Name, r.obstacle(g, above), r.obstacle(g, below))
 }
 
-func (r growth) obstacle(g group, block ports.Block) string {
+func (r growingRange) obstacle(g group, block ports.Block) string {
 	for number := range block.All() {
 		if r.rivals.Taken.Has(number) {
 			return fmt.Sprintf("port %d belongs to %s", number, r.rivalAt(number, r.protocols))

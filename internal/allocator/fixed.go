@@ -9,38 +9,38 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// placement is a want whose numbers leave no choice.
+// placement is a want whose numbers are fixed: pinned, owned, or implied by follows.
 type placement struct {
 	*Want
 	block ports.Block
-	// kept says that the start is the one it had, and nothing in the request asks for it.
-	kept bool
+	// stays says that the start is fixed only because the want already has it.
+	stays bool
 }
 
 func (p placement) String() string {
 	switch {
-	case p.kept:
-		return fmt.Sprintf("%s (which has %s, and never moves)", p.place(), p.block)
+	case p.stays:
+		return fmt.Sprintf("%s (which has %s, and never moves)", p.label(), p.block)
 	case p.Follows.Value != "":
-		return fmt.Sprintf("%s (%s, since it follows %q)", p.place(), p.block, p.Follows.Value)
+		return fmt.Sprintf("%s (%s, since it follows %q)", p.label(), p.block, p.Follows.Value)
 	}
-	return fmt.Sprintf("%s (%s)", p.place(), p.block)
+	return fmt.Sprintf("%s (%s)", p.label(), p.block)
 }
 
-// place names a want in messages.
-func (w *Want) place() string {
+// label names a want in messages.
+func (w *Want) label() string {
 	if len(w.At) > 1 && w.At[1] == w.Name {
 		return w.At.String()
 	}
 	return fmt.Sprintf("%q", w.Name)
 }
 
-// separateFixed returns the wants whose numbers leave no choice, and the groups
-// that need a pick. The rest are undecided.
+// separateFixed returns the wants whose numbers are fixed, and the groups that
+// need a pick. A want that is in neither depends on an unknown value.
 func (a *allocation) separateFixed(groups []group) (fixed []placement, pending []group) {
 	fixed = make([]placement, 0, len(a.previous))
 	for _, g := range groups {
-		start, kept, decided := a.fixedStart(g)
+		start, stays, decided := a.fixedStart(g)
 		picking := !decided && g.pickable()
 		if picking {
 			pending = append(pending, g)
@@ -51,11 +51,11 @@ func (a *allocation) separateFixed(groups []group) (fixed []placement, pending [
 			switch {
 			case m.Number.Value != 0:
 				if implied && m.Number.Value != m.blockAt(start).Start {
-					a.refuseOffset(m, placement{g.leader().Want, g.leader().blockAt(start), kept})
+					a.refuseOffset(m, placement{g.leader().Want, g.leader().blockAt(start), stays})
 				}
 				fixed = append(fixed, placement{Want: m.Want, block: ports.Block{Start: m.Number.Value, Size: max(m.size, 1)}})
 			case implied && !m.Number.Unknown:
-				fixed = append(fixed, placement{Want: m.Want, block: m.blockAt(start), kept: kept && i == 0})
+				fixed = append(fixed, placement{Want: m.Want, block: m.blockAt(start), stays: stays && i == 0})
 			case !picking:
 				a.result.Undecided = true
 				a.markUsed(0, a.previous[m.Name].Block)
@@ -65,9 +65,9 @@ func (a *allocation) separateFixed(groups []group) (fixed []placement, pending [
 	return fixed, pending
 }
 
-// fixedStart returns a leader's first number if there is no choice of it. That
+// fixedStart returns a leader's first number if it is fixed. That
 // is its pin, or else the number it has, or else what a follower's pin implies.
-func (a *allocation) fixedStart(g group) (start int, kept, decided bool) {
+func (a *allocation) fixedStart(g group) (start int, stays, decided bool) {
 	leader := g.leader()
 	previous, had := a.previous[leader.Name]
 	switch {
@@ -89,7 +89,7 @@ func (a *allocation) fixedStart(g group) (start int, kept, decided bool) {
 func (a *allocation) refuseOffset(m member, leader placement) {
 	a.problems.Errorf(m.At.Key("follows"), "Pin disagrees with follows",
 		"%s is pinned to %d, but following %s puts it at %d. Remove its pin, or pin both to numbers %d apart.",
-		m.place(), m.Number.Value, leader, m.blockAt(leader.block.Start).Start, m.offset.Value)
+		m.label(), m.Number.Value, leader, m.blockAt(leader.block.Start).Start, m.offset.Value)
 }
 
 // grantFixed grants fixed numbers, and checks those whose use is new to the owner.
@@ -123,15 +123,15 @@ func (a *allocation) grantFixed(fixed []placement) {
 
 func (a *allocation) refuseOutOfRange(p placement) {
 	switch {
-	case p.Number.Value != 0 || p.kept:
-		RefuseOverrun(&a.problems, p.At, p.place(), p.block)
+	case p.Number.Value != 0 || p.stays:
+		RefuseOverrun(&a.problems, p.At, p.label(), p.block)
 	case p.Follows.Value != "":
 		a.problems.Errorf(p.At.Key("offset"), "Offset past the last port",
 			"%s follows %q with offset %d, which gives %s, and ports run from 1 to %d. Change the offset, or pin %[2]q to another number.",
-			p.place(), p.Follows.Value, p.Offset.Value, p.block, ports.Max)
+			p.label(), p.Follows.Value, p.Offset.Value, p.block, ports.Max)
 	default:
 		a.problems.Errorf(p.At, "Offset past the last port",
-			"The pin of a port that follows %s puts it at %s, and ports run from 1 to %d. Change that pin or its offset.", p.place(), p.block, ports.Max)
+			"The pin of a port that follows %s puts it at %s, and ports run from 1 to %d. Change that pin or its offset.", p.label(), p.block, ports.Max)
 	}
 }
 
@@ -148,7 +148,7 @@ func (a *allocation) refuseTwice(second placement, earlier []placement) {
 			continue
 		}
 		at, protocol := second.At, ""
-		if second.kept {
+		if second.stays {
 			at = first.At
 		}
 		if shared != ports.AllProtocols {
@@ -167,14 +167,14 @@ func (a *allocation) checkShape(p placement) {
 		a.problems.Errorf(p.At.Key("align"), "Port is not aligned",
 			"%s does not start at a multiple of %d. Pin it to one that does, or remove align.", p, p.Align.Value)
 	}
-	if p.kept && p.Role.Value != "" && a.roleChanged(p.Want) && a.pool != nil && !a.allowedFor(p.Want, true).Covers(p.block) {
+	if p.stays && p.Role.Value != "" && a.roleChanged(p.Want) && a.pool != nil && !a.allowedFor(p.Want, true).Covers(p.block) {
 		a.problems.Warnf(p.At.Key("role"), "Port stays outside its role",
-			"%s is not in role %q. To move it there, pin it to one of %s. Any ports that follow it move too, and need a role that has their numbers.", p, p.Role.Value, list(a.allowedFor(p.Want, true)))
+			"%s is not in role %q. To move it there, pin it to one of %s. Any ports that follow it move too, and need a role that has their numbers.", p, p.Role.Value, describeRuns(a.allowedFor(p.Want, true)))
 	}
 }
 
-// among returns the numbers of a block that match.
-func among(block ports.Block, match func(number int) bool) ports.Set {
+// numbersWhere returns the numbers of a block that match.
+func numbersWhere(block ports.Block, match func(number int) bool) ports.Set {
 	var found ports.Set
 	for number := range block.All() {
 		if match(number) {
@@ -200,7 +200,7 @@ func (a *allocation) checkAgainstPool(fresh []placement) {
 	var refusals []string
 	hint := ""
 	for _, p := range fresh {
-		refused := among(p.block, func(number int) bool { return !a.owned.numbers.Has(number) && a.whyNotInPool(p, number) != "" })
+		refused := numbersWhere(p.block, func(number int) bool { return !a.owned.numbers.Has(number) && a.whyNotInPool(p, number) != "" })
 		if refused.Empty() {
 			continue
 		}
@@ -211,16 +211,16 @@ func (a *allocation) checkAgainstPool(fresh []placement) {
 		if a.grows(p) {
 			hint = maxSizeHint
 		}
-		port := p.place()
+		port := p.label()
 		if p.Follows.Value != "" {
 			port += fmt.Sprintf(", which follows %q", p.Follows.Value)
 		}
-		refusals = append(refusals, fmt.Sprintf("  - %s for %s: %s", list(refused), port, a.whyNotInPool(p, refused.Span().Start)))
+		refusals = append(refusals, fmt.Sprintf("  - %s for %s: %s", describeRuns(refused), port, a.whyNotInPool(p, refused.Span().Start)))
 	}
 	if len(refusals) > 0 {
 		a.problems.Errorf(at, "Ports not available",
 			"These ports cannot come from %s, which has %s:\n%s\n\nAsk for other numbers, or change its definition.%s",
-			a.pool.label, list(a.pool.ports), strings.Join(refusals, "\n"), hint)
+			a.pool.label, describeRuns(a.pool.ports), strings.Join(refusals, "\n"), hint)
 	}
 }
 
@@ -237,7 +237,7 @@ func (a *allocation) whyNotInPool(p placement, number int) string {
 			return fmt.Sprintf("in role %q, and the port's role is %q", a.pool.RoleOf(number), p.Role.Value)
 		}
 		return fmt.Sprintf("in role %q, which roles does not list", a.pool.RoleOf(number))
-	case a.pool.static.Has(number) && p.kept:
+	case a.pool.static.Has(number) && p.stays:
 		return "static, so a block grows into it only when its first number is pinned"
 	}
 	return ""
@@ -265,20 +265,20 @@ func (a *allocation) checkAgainstNeighbours(p placement) {
 		a.problems.Errorf(p.At, "Ports would clash",
 			"With its new addresses or protocol, %s would use port %d (%s) where it belongs to %s. No port moves unasked: "+
 				"pin one of the two to another number, or undo the change. Passing a port from one resource to another takes two applies.",
-			cmp.Or(a.request.Owner, "this resource"), number, p.place(), rival)
+			cmp.Or(a.request.Owner, "this resource"), number, p.label(), rival)
 	case a.grows(p):
 		a.problems.Errorf(p.At, "Block cannot grow",
 			"%s has %s and never moves, but port %d belongs to %s. Keep its size, or pin it to the start of %d free ports.%s",
-			p.place(), a.previous[p.Name].Block, number, rival, p.block.Size, maxSizeHint)
+			p.label(), a.previous[p.Name].Block, number, rival, p.block.Size, maxSizeHint)
 	case p.Follows.Value != "":
 		a.problems.Errorf(p.At.Key("offset"), "Port is taken",
 			"%s follows %q, so it needs %s, but port %d belongs to %s. Pin %[2]q to a number that leaves both free, or change the offset.%[6]s",
-			p.place(), p.Follows.Value, p.block, number, rival, a.adviseSharing(p))
+			p.label(), p.Follows.Value, p.block, number, rival, a.adviseSharing(p))
 	default:
 		a.problems.Errorf(p.At, "Port is taken",
 			"%s needs %s, but port %d belongs to %s. Choose another number, or free that one first: "+
 				"passing a port from one resource to another takes two applies.%s",
-			p.place(), p.block, number, rival, a.adviseSharing(p))
+			p.label(), p.block, number, rival, a.adviseSharing(p))
 	}
 }
 

@@ -16,8 +16,8 @@ func (a *allocation) preferredStart(g group) int {
 	return 0
 }
 
-// checkFollowers refuses to move a port because of its follows or offset. Only
-// a pin does that: its own, or one that moves its leader.
+// checkFollowers refuses a follows or an offset that would move an owned port.
+// A follower may move only if it is pinned, or if a pin moves its leader.
 func (a *allocation) checkFollowers(g group) {
 	if len(g) == 1 || a.request.Moved || a.leaderIsRepinned(g) {
 		return
@@ -28,7 +28,7 @@ func (a *allocation) checkFollowers(g group) {
 		if had && decided && grant.Start != previous.Start && m.Number.Value == 0 {
 			a.problems.Errorf(m.At.Key("follows"), "Port would move",
 				"%s has %s, and following %q would put it at %s. No port moves unasked: pin it to %d for one apply, or undo the change.",
-				m.place(), previous.Block, m.Follows.Value, grant.Block, grant.Start)
+				m.label(), previous.Block, m.Follows.Value, grant.Block, grant.Start)
 		}
 	}
 }

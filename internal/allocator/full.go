@@ -10,16 +10,16 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// census accounts for every port of the pool, as one use sees it.
-type census struct {
+// portCount says how many of the pool's ports are taken, excluded and so on, for one use.
+type portCount struct {
 	// address is "" for all of the owner's addresses together.
 	address string
 	counts  string
 	free    int
 }
 
-// refuseFull says why there is no room for some groups, going by the first.
-func (a *allocation) refuseFull(unserved []group, vacant *vacancies) {
+// refuseFull says why there is no room for some groups. It explains only the first.
+func (a *allocation) refuseFull(unserved []group, space *freeSpace) {
 	var names []string
 	short := 0
 	for _, g := range unserved {
@@ -31,24 +31,24 @@ func (a *allocation) refuseFull(unserved []group, vacant *vacancies) {
 	if len(names) > len(unserved[0]) || a.request.Contiguous && len(names) > 1 {
 		at = at[:1]
 	}
-	summary, explanation := a.explainFull(unserved[0], vacant)
+	summary, explanation := a.explainFull(unserved[0], space)
 	a.problems.Errorf(at, summary, "There is no room in %s for %s (%s). %s", a.pool.label, problem.JoinQuoted(names), problem.Count(short, "port"), explanation)
 }
 
-func (a *allocation) explainFull(g group, vacant *vacancies) (summary, explanation string) {
+func (a *allocation) explainFull(g group, space *freeSpace) (summary, explanation string) {
 	leader := g.leader()
-	use := a.rule.relevant(a.widestUse(vacant.protocolsOf(leader)))
+	use := a.rule.relevant(a.widestUse(space.protocolsOf(leader)))
 	size := problem.Count(a.pool.ports.Len(), "port")
 	if use.Protocols != 0 {
 		size += " for " + use.Protocols.String()
 	}
-	whole := a.census(leader.Want, use)
+	whole := a.portCount(leader.Want, use)
 	account := fmt.Sprintf("It has %s: %s.", size, whole.counts)
 	if len(use.Addresses) > 0 {
 		account = fmt.Sprintf("On %s it has %s: %s.", problem.Join(use.Addresses), size, whole.counts)
 	}
 
-	if longest := vacant.longestRun(leader); longest > 0 {
+	if longest := space.longestRun(leader); longest > 0 {
 		return explainShape(g, longest, account)
 	}
 	if len(use.Addresses) == 0 {
@@ -60,7 +60,7 @@ func (a *allocation) explainFull(g group, vacant *vacancies) (summary, explanati
 	}
 
 	const advice = "Widen the pool's ports, free some there, or use other addresses."
-	hosts := a.censusByAddress(leader.Want, use)
+	hosts := a.portCountByAddress(leader.Want, use)
 	if fullest := hosts[0]; fullest.free == 0 {
 		return "Host is full", fmt.Sprintf("On %s it has %s: %s. %s", fullest.address, size, fullest.counts, advice)
 	}
@@ -116,18 +116,18 @@ func explainShape(g group, longestRun int, account string) (summary, explanation
 		"If this plan's other ports are what breaks the runs up, pin the block to a number.", account, problem.Count(longestRun, "port"))
 }
 
-// censusByAddress returns a census of each address of a use, the fullest first.
-func (a *allocation) censusByAddress(want *Want, use Use) []census {
-	hosts := make([]census, len(use.Addresses))
+// portCountByAddress counts the ports on each address of a use, the fullest first.
+func (a *allocation) portCountByAddress(want *Want, use Use) []portCount {
+	hosts := make([]portCount, len(use.Addresses))
 	for i, address := range use.Addresses {
-		hosts[i] = a.census(want, Use{use.Protocols, []string{address}})
+		hosts[i] = a.portCount(want, Use{use.Protocols, []string{address}})
 		hosts[i].address = address
 	}
-	slices.SortStableFunc(hosts, func(x, y census) int { return cmp.Compare(x.free, y.free) })
+	slices.SortStableFunc(hosts, func(x, y portCount) int { return cmp.Compare(x.free, y.free) })
 	return hosts
 }
 
-func (a *allocation) census(want *Want, use Use) census {
+func (a *allocation) portCount(want *Want, use Use) portCount {
 	rivals, left := a.against(use), a.pool.ports
 	var counts []string
 	for _, part := range []struct {
@@ -145,13 +145,13 @@ func (a *allocation) census(want *Want, use Use) census {
 		}
 		left = left.Minus(part.numbers)
 	}
-	return census{counts: strings.Join(append(counts, fmt.Sprintf("%d free", left.Len())), ", "), free: left.Len()}
+	return portCount{counts: strings.Join(append(counts, fmt.Sprintf("%d free", left.Len())), ", "), free: left.Len()}
 }
 
 // longestRun returns the size of the largest block that one role can give a member.
-func (v *vacancies) longestRun(m member) (longest int) {
-	for _, role := range v.rolesOf(m.Want) {
-		for run := range v.pool.roles[role].automatic.Intersect(v.numbersIn(room{v.protocolsOf(m), open})).Blocks() {
+func (s *freeSpace) longestRun(m member) (longest int) {
+	for _, role := range s.rolesOf(m.Want) {
+		for run := range s.pool.roles[role].automatic.Intersect(s.numbersIn(spaceKey{s.protocolsOf(m), lastResort})).Blocks() {
 			longest = max(longest, run.Size)
 		}
 	}

@@ -18,7 +18,7 @@ type member struct {
 	*Want
 	// offset is how far its first number lies from the leader's.
 	offset maybe.Int
-	// size is 0 if there is none to go by.
+	// size is the want's or, if that is unknown, a stand-in. It is 0 if there is none.
 	size int
 }
 
@@ -84,8 +84,8 @@ func (a *allocation) memberOf(want *Want, offset maybe.Int) member {
 	return member{Want: want, offset: offset, size: cmp.Or(want.Size.Value, a.previous[want.Name].Size, want.LikelySize)}
 }
 
-// refuseCycle takes the followers that no leader reaches. Since a want follows
-// only another want of its request, they lead into a cycle.
+// refuseCycle explains why some followers have no leader: they follow each other
+// in a cycle, or follow a port that is not among the wants.
 func (a *allocation) refuseCycle(unreached map[string][]*Want) {
 	if len(unreached) == 0 {
 		return
@@ -105,14 +105,14 @@ func (a *allocation) refuseCycle(unreached map[string][]*Want) {
 	for !visited[want.Name] {
 		visited[want.Name], path = true, append(path, want.Name)
 		if byName[want.Follows.Value] == nil {
-			a.problems.Errorf(want.At.Key("follows"), "Port follows no port", "%s follows %q, which takes no number from the pool.", want.place(), want.Follows.Value)
+			a.problems.Errorf(want.At.Key("follows"), "Port follows no port", "%s follows %q, which takes no number from the pool.", want.label(), want.Follows.Value)
 			return
 		}
 		want = byName[want.Follows.Value]
 	}
 	a.problems.Errorf(want.At.Key("follows"), "Ports follow each other",
 		"Through follows, %s would come after itself (the cycle has %s), so no number comes first. Remove follows from one of them.",
-		want.place(), problem.JoinQuoted(path[slices.Index(path, want.Name):]))
+		want.label(), problem.JoinQuoted(path[slices.Index(path, want.Name):]))
 }
 
 // checkOffsets refuses a group that is wider than all ports, or overlaps itself.
@@ -125,7 +125,7 @@ func (a *allocation) checkOffsets(g group) {
 		farthest := slices.MaxFunc(g[1:], func(x, y member) int { return cmp.Compare(x.distance(), y.distance()) })
 		a.problems.Errorf(farthest.At.Key("offset"), "Offset past the last port",
 			"%s and the ports that follow it would span %d numbers, and there are %d. Lower the offset or the size of %s.",
-			g.leader().place(), extent.Size, ports.Max, farthest.place())
+			g.leader().label(), extent.Size, ports.Max, farthest.label())
 		return
 	}
 	var occupied byProtocol
@@ -140,7 +140,7 @@ func (a *allocation) checkOffsets(g group) {
 		if occupied.touches(m.Protocols, block) {
 			a.problems.Errorf(m.At.Key("offset"), "Port asked for twice",
 				"With offset %d, %s falls on %s or another port that follows it. Give it an offset that clears them, or another protocol.",
-				m.Offset.Value, m.place(), g.leader().place())
+				m.Offset.Value, m.label(), g.leader().label())
 			return
 		}
 		occupied.add(m.Protocols, block)

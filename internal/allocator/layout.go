@@ -51,9 +51,9 @@ func (l *layout) add(m member, start int) {
 	l.aligned[max(m.Align.Value, 1)] = block.Start
 }
 
-// fits reports whether a group's leader can have a position. Some first number
-// satisfies every align if the distance between each two is a multiple of what
-// their aligns have in common.
+// fits reports whether a group's leader can have a position. The range's first
+// number is not chosen yet. One exists that satisfies every align if, for each two
+// aligned ports, the greatest common divisor of their aligns divides their distance.
 func (l *layout) fits(g group, start int) bool {
 	for _, m := range g {
 		block := m.blockAt(start)

@@ -25,15 +25,15 @@ func (a *allocation) keepMoved(pending []group) []group {
 				a.markUsed(0, a.previous[m.Name].Block)
 			}
 		case obstacle.Value == "":
-			a.grantKept(g, previous.Start)
+			a.grantFromOldPool(g, previous.Start)
 		case maybe.Is(a.obstacleToKeeping(a.beforeGrowth(g), previous.Start), ""):
 			a.problems.Errorf(leader.At, "Block cannot grow",
 				"%s can keep %s in %s, but cannot grow there: %s. Keep its size, or pin it to the start of %d free ports.",
-				leader.place(), previous.Block, a.pool.label, obstacle.Value, leader.size)
+				leader.label(), previous.Block, a.pool.label, obstacle.Value, leader.size)
 		default:
 			a.problems.Warnf(leader.At, "Port changes with its pool",
 				"%s has %s, which it cannot keep in %s: %s. It gets another number. To keep this one, pin it, and free it there if another resource has it.",
-				leader.place(), previous.Block, a.pool.label, obstacle.Value)
+				leader.label(), previous.Block, a.pool.label, obstacle.Value)
 			rest = append(rest, g)
 		}
 	}
@@ -51,7 +51,7 @@ func (a *allocation) beforeGrowth(g group) group {
 	return g
 }
 
-func (a *allocation) grantKept(g group, start int) {
+func (a *allocation) grantFromOldPool(g group, start int) {
 	for _, m := range g {
 		block := m.blockAt(start)
 		a.grant(m.Want, block)
@@ -60,8 +60,8 @@ func (a *allocation) grantKept(g group, start int) {
 }
 
 // obstacleToKeeping says why a group cannot start at a number, or is "" if it can.
-// What this run has Promised or Asked is none, or the order of its calls would
-// decide which port moves. The caller refuses such a plan.
+// It ignores what this run has Promised or Asked, so that the order of calls
+// cannot decide which port moves. The caller refuses a plan with such a clash.
 func (a *allocation) obstacleToKeeping(g group, start int) maybe.String {
 	if a.abandonRange {
 		return maybe.Known("its contiguous range cannot be kept whole")
@@ -69,7 +69,7 @@ func (a *allocation) obstacleToKeeping(g group, start int) maybe.String {
 	if earlier := a.request.Preferred[g.leader().Name]; a.request.Repeated && earlier != 0 && earlier != start {
 		return maybe.Known(fmt.Sprintf("an earlier plan found it taken, and picked %d instead", earlier))
 	}
-	unsure := false
+	rivalsUnknown := false
 	for _, m := range g {
 		block := m.blockAt(start)
 		switch {
@@ -85,10 +85,10 @@ func (a *allocation) obstacleToKeeping(g group, start int) maybe.String {
 				return maybe.Known(fmt.Sprintf("port %d is %s", number, refusal))
 			case taken.Has(number) && !possible.Asked.Has(number):
 				return maybe.Known(fmt.Sprintf("port %d belongs to %s", number, a.rivalAt(number, m.Protocols)))
-			case a.unsure(m.Protocols) && (possible.Taken.Has(number) || possible.Promised.Has(number)):
-				unsure = true
+			case a.rivalsUnknown(m.Protocols) && (possible.Taken.Has(number) || possible.Promised.Has(number)):
+				rivalsUnknown = true
 			}
 		}
 	}
-	return maybe.UnknownIf(unsure, "")
+	return maybe.UnknownIf(rivalsUnknown, "")
 }

@@ -31,17 +31,18 @@ type Rivals struct {
 	// Taken is never picked, and may not be pinned.
 	Taken ports.Set
 	// Asked is the part of Taken that others need in this run, and do not have yet.
-	// A moved port keeps such a number, for the caller to refuse.
+	// A port from another pool is still granted such a number, and the caller
+	// must refuse the plan.
 	Asked ports.Set
-	// Promised was picked for others in this run. It goes only to an owner
-	// that no other number would serve.
+	// Promised was picked for others in this run. It is never picked, but it
+	// may be pinned.
 	Promised ports.Set
 	// Held is picked after every free number.
 	Held ports.Set
 }
 
-// unlistedAddress is an address that no owner lists, so it clashes only with
-// those who take every address.
+// unlistedAddress stands for an unknown address. No owner lists it, so it clashes
+// only with owners that take every address.
 const unlistedAddress = "?"
 
 type useKey struct {
@@ -49,7 +50,7 @@ type useKey struct {
 	addresses string
 }
 
-// against asks the neighbours about a use, unless they have answered before.
+// against calls Neighbours.Against, and caches the answer.
 func (a *allocation) against(use Use) Rivals {
 	if a.neighbours.Against == nil {
 		return Rivals{}
@@ -58,21 +59,21 @@ func (a *allocation) against(use Use) Rivals {
 		use = a.rule.relevant(use)
 	}
 	key := useKey{use.Protocols, strings.Join(use.Addresses, " ")}
-	rivals, answered := a.answers[key]
-	if !answered {
+	rivals, cached := a.rivalsCache[key]
+	if !cached {
 		rivals = a.neighbours.Against(use)
-		a.answers[key] = rivals
+		a.rivalsCache[key] = rivals
 	}
 	return rivals
 }
 
-// widestUse is the most that a port may turn out to use.
+// widestUse returns a port's use, with every address or protocol where those are unknown.
 func (a *allocation) widestUse(protocols ports.Protocols) Use {
 	return Use{protocols, a.result.Addresses}
 }
 
-// unsure reports whether an unknown value decides whom a port clashes with.
-func (a *allocation) unsure(protocols ports.Protocols) bool {
+// rivalsUnknown reports whether an unknown value decides whom a port clashes with.
+func (a *allocation) rivalsUnknown(protocols ports.Protocols) bool {
 	return a.rule.Address && a.request.Addresses.Unknown || a.rule.Protocol && protocols == 0
 }
 

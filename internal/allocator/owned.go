@@ -10,8 +10,8 @@ import (
 // owned is what the owner already has in this pool.
 type owned struct {
 	numbers ports.Set
-	// uses is the numbers that the owner may go on using with no new check. It is
-	// empty if the owner gains an address that the pool's rule counts.
+	// uses is the numbers that need no new check against the neighbours. It is empty
+	// if the owner gains an address in a pool that is unique per address.
 	uses  byProtocol
 	roles map[string]*ports.Set
 }
@@ -40,7 +40,7 @@ func ownedBy(holding Holding, rule UniquePer, addresses []string) owned {
 }
 
 func gainsAddress(before, after []string) bool {
-	isNew := func(address string) bool { return !listed(before, address) }
+	isNew := func(address string) bool { return !hasAddress(before, address) }
 	return len(before) > 0 && (len(after) == 0 || slices.ContainsFunc(after, isNew))
 }
 

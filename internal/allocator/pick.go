@@ -14,21 +14,22 @@ const mostPassed = 4
 // picker places groups one after another, and keeps track of the room that is left.
 type picker struct {
 	*allocation
-	vacant *vacancies
-	// unpromised is the room that there would be if nothing were Promised.
-	unpromised *vacancies
-	// hoped is the room that there is if unknown values turn out well.
-	hoped *vacancies
+	space *freeSpace
+	// withoutPromises is the room that there would be if nothing were Promised.
+	withoutPromises *freeSpace
+	// bestCase is the room that there is if unknown addresses and protocols clash
+	// with as little as they can.
+	bestCase *freeSpace
 }
 
 func (a *allocation) newPicker() *picker {
-	unpromised := func(use Use) Rivals {
+	withoutPromises := func(use Use) Rivals {
 		rivals := a.against(use)
 		rivals.Promised = ports.Set{}
 		return rivals
 	}
-	hoped := func(use Use) Rivals { return Rivals{Taken: a.certainlyTaken(use.Protocols)} }
-	return &picker{allocation: a, vacant: a.newVacancies(a.against), unpromised: a.newVacancies(unpromised), hoped: a.newVacancies(hoped)}
+	bestCase := func(use Use) Rivals { return Rivals{Taken: a.certainlyTaken(use.Protocols)} }
+	return &picker{allocation: a, space: a.newFreeSpace(a.against), withoutPromises: a.newFreeSpace(withoutPromises), bestCase: a.newFreeSpace(bestCase)}
 }
 
 // placeApart places each group on its own. Earlier picks come first, so that no
@@ -39,7 +40,7 @@ func (a *allocation) placeApart(pending []group) {
 	p := a.newPicker()
 	var rest, unserved []group
 	for _, g := range pending {
-		if start := p.preferredStart(g); p.vacant.fits(g, start, open) {
+		if start := p.preferredStart(g); p.space.fits(g, start, lastResort) {
 			p.take(g, choice{start: start})
 		} else {
 			rest = append(rest, g)
@@ -53,7 +54,7 @@ func (a *allocation) placeApart(pending []group) {
 		}
 	}
 	if len(unserved) > 0 {
-		a.refuseFull(unserved, p.vacant)
+		a.refuseFull(unserved, p.space)
 	}
 }
 
@@ -61,7 +62,7 @@ func (a *allocation) placeApart(pending []group) {
 // out by one with many.
 func (a *allocation) hardestFirst(first, second group) int {
 	x, y := first.leader(), second.leader()
-	// A port of two protocols has fewer places only where protocols count.
+	// More protocols make a port harder to place only if the pool is unique per protocol.
 	protocols := func(m member) int {
 		return bits.OnesCount8(uint8(orEvery(a.rule.relevant(Use{Protocols: m.Protocols}).Protocols)))
 	}
@@ -76,17 +77,17 @@ func (a *allocation) hardestFirst(first, second group) int {
 	)
 }
 
-// place grants a group the best room that there is. It reports false if there
-// is none, and will be none however unknown values turn out.
+// place grants a group the best room that there is. It reports false only if
+// there is none, whatever the unknown values turn out to be.
 func (p *picker) place(q query) bool {
-	if start, found := p.vacant.search(q); found {
+	if start, found := p.space.search(q); found {
 		p.take(q.group, choice{start: start, passed: p.passed(q, start)})
 		return true
 	}
-	if !slices.ContainsFunc(q.group, func(m member) bool { return p.unsure(p.vacant.protocolsOf(m)) }) {
+	if !slices.ContainsFunc(q.group, func(m member) bool { return p.rivalsUnknown(p.space.protocolsOf(m)) }) {
 		return false
 	}
-	_, mayFit := p.hoped.search(q)
+	_, mayFit := p.bestCase.search(q)
 	p.result.Undecided = p.result.Undecided || mayFit
 	return mayFit
 }
@@ -98,7 +99,7 @@ func (p *picker) passed(q query, chosen int) []int {
 		return nil
 	}
 	for len(q.skipped) < mostPassed {
-		start, found := p.unpromised.search(q)
+		start, found := p.withoutPromises.search(q)
 		if !found || start == chosen {
 			break
 		}
@@ -110,8 +111,8 @@ func (p *picker) passed(q query, chosen int) []int {
 func (p *picker) take(g group, chosen choice) {
 	p.grantPicked(g, chosen)
 	for _, m := range g {
-		for _, v := range []*vacancies{p.vacant, p.unpromised, p.hoped} {
-			v.remove(m.blockAt(chosen.start), m.Protocols)
+		for _, s := range []*freeSpace{p.space, p.withoutPromises, p.bestCase} {
+			s.remove(m.blockAt(chosen.start), m.Protocols)
 		}
 	}
 }

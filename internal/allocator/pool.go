@@ -109,7 +109,7 @@ func ParseRanges(problems *problem.List, at problem.Path, text string) ports.Set
 func (p *Pool) checkInside(problems *problem.List, at problem.Path, set ports.Set) {
 	if outside := set.Minus(p.ports); !outside.Empty() {
 		problems.Errorf(at, "Ports outside the pool",
-			"%s names %s, which the pool does not have. Add them to ports, or remove them here.", at, list(outside))
+			"%s names %s, which the pool does not have. Add them to ports, or remove them here.", at, describeRuns(outside))
 	}
 }
 
@@ -126,7 +126,7 @@ func (p *Pool) addRoles(problems *problem.List, texts map[string]string) {
 		p.checkInside(problems, at, set)
 		if shared := set.Intersect(reserved); !shared.Empty() {
 			problems.Errorf(at, "Port in two roles", "Roles %q and %q both have %s. Give each port one role.",
-				p.RoleOf(shared.Span().Start), name, list(shared))
+				p.RoleOf(shared.Span().Start), name, describeRuns(shared))
 			continue
 		}
 		reserved = reserved.Union(set)
@@ -198,7 +198,7 @@ func (p *Pool) inRoles(names []string, static bool) ports.Set {
 	return set
 }
 
-func list(set ports.Set) string {
+func describeRuns(set ports.Set) string {
 	if set.Empty() {
 		return "no ports"
 	}

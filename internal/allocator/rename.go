@@ -10,15 +10,15 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// likeness is equal for two ports that may be one port under two names.
-type likeness struct {
+// renameKey is equal for two ports that may be one port under two names.
+type renameKey struct {
 	keys      Keys
 	size      int
 	protocols ports.Protocols
 }
 
-// lookalikes is the dropped and the added ports of one likeness.
-type lookalikes struct {
+// renameCandidates is the dropped and the added ports that have one renameKey.
+type renameCandidates struct {
 	dropped []string
 	added   []*Want
 }
@@ -31,12 +31,12 @@ func (a *allocation) followRenames() {
 		return
 	}
 	a.request.Wants, a.previous = slices.Clone(a.request.Wants), maps.Clone(a.previous)
-	if a.request.Partial || slices.ContainsFunc(a.addedWants(), likenessUnknown) {
+	if a.request.Partial || slices.ContainsFunc(a.addedWants(), renameKeyUnknown) {
 		a.postponeRenames(dropped)
 		return
 	}
 	for _, form := range keyComparisons {
-		for _, alike := range a.findLookalikes(dropped, form) {
+		for _, alike := range a.findRenameCandidates(dropped, form) {
 			if len(alike.dropped) == 1 && len(alike.added) == 1 {
 				a.previous[alike.added[0].Name] = dropped[alike.dropped[0]]
 			}
@@ -81,29 +81,30 @@ func (a *allocation) addedWants() []*Want {
 	return added
 }
 
-func likenessUnknown(want *Want) bool {
+func renameKeyUnknown(want *Want) bool {
 	return want.Keys.Unknown || want.Size.Unknown || want.Protocols == 0
 }
 
-// findLookalikes returns each likeness that both a dropped and an added port have.
-func (a *allocation) findLookalikes(dropped map[string]Grant, form func(Keys, string) Keys) []*lookalikes {
-	var found []*lookalikes
-	byLikeness := map[likeness]*lookalikes{}
+// findRenameCandidates returns the candidates of each renameKey that both a dropped
+// and an added port have.
+func (a *allocation) findRenameCandidates(dropped map[string]Grant, form func(Keys, string) Keys) []*renameCandidates {
+	var found []*renameCandidates
+	byKey := map[renameKey]*renameCandidates{}
 	for _, name := range slices.Sorted(maps.Keys(dropped)) {
 		grant := dropped[name]
-		like := likeness{form(grant.Keys, name), grant.Size, grant.Protocols}
-		if byLikeness[like] == nil {
-			byLikeness[like] = &lookalikes{}
-			found = append(found, byLikeness[like])
+		like := renameKey{form(grant.Keys, name), grant.Size, grant.Protocols}
+		if byKey[like] == nil {
+			byKey[like] = &renameCandidates{}
+			found = append(found, byKey[like])
 		}
-		byLikeness[like].dropped = append(byLikeness[like].dropped, name)
+		byKey[like].dropped = append(byKey[like].dropped, name)
 	}
 	for _, want := range a.addedWants() {
-		if alike := byLikeness[likeness{form(want.Keys.Value, want.Name), want.Size.Value, want.Protocols}]; alike != nil {
+		if alike := byKey[renameKey{form(want.Keys.Value, want.Name), want.Size.Value, want.Protocols}]; alike != nil {
 			alike.added = append(alike.added, want)
 		}
 	}
-	return slices.DeleteFunc(found, func(alike *lookalikes) bool { return len(alike.added) == 0 })
+	return slices.DeleteFunc(found, func(alike *renameCandidates) bool { return len(alike.added) == 0 })
 }
 
 // postponeRenames leaves unknown the number of each want that may turn out to

@@ -16,7 +16,7 @@ type Want struct {
 	// Number is the first number, or 0 for any.
 	Number maybe.Int
 	Size   maybe.Int
-	// LikelySize, if set, places a new port whose Size is unknown.
+	// LikelySize, if set, is the size to assume for a new port whose Size is unknown.
 	LikelySize int
 	// Protocols is empty if they are unknown. Wants with none in common may share a number.
 	Protocols ports.Protocols
@@ -48,7 +48,7 @@ type Request struct {
 	PinKey string
 	// FollowRenames says that a want may be an owned port under a new name.
 	FollowRenames bool
-	// Seed sets this owner's hashes apart from others'.
+	// Seed is hashed with each want's name, so that owners start from different numbers.
 	Seed  string
 	Wants []Want
 	// Addresses is as in Use. If it is unknown, its value is those that are known.
@@ -56,19 +56,19 @@ type Request struct {
 	// Roles are the roles to draw on, in order of preference. Empty is DefaultRole.
 	Roles      []string
 	Contiguous bool
-	// Undecided says that something which steers new picks is unknown.
+	// Undecided says that something which affects new picks is unknown.
 	Undecided bool
 	// Partial says that more wants may turn up.
 	Partial bool
-	// Owned is what the owner has already. None of it moves unasked, unless Moved is set.
+	// Owned is what the owner has already. Only a pin moves it, unless Moved is set.
 	Owned Holding
 	// Moved says that Owned comes from another pool. Each of its numbers is kept
 	// if this pool can give it.
 	Moved bool
 	// Preferred is where an earlier plan put each want, to be picked again if possible.
 	Preferred map[string]int
-	// Repeated says that this may be the apply of that plan. A moved port then goes
-	// where the plan showed it, even if its own number has come free.
+	// Repeated says that this may be the apply of that plan. A port from another pool
+	// then takes the number that the plan showed, even if its old one is now free.
 	Repeated bool
 }
 
@@ -107,8 +107,8 @@ type Result struct {
 	Holding
 	// Undecided says that the owner may come to need other numbers.
 	Undecided bool
-	// Fresh lists what is new to the owner in this pool: a number, or a wider use
-	// of one where the pool's rule tells uses apart.
+	// Fresh lists what is new to the owner in this pool: a number, or a new
+	// address or protocol for one if the pool is unique per that.
 	Fresh []Fresh
 }
 
@@ -118,7 +118,7 @@ func (r Result) Start(name string) maybe.Int {
 	return maybe.UnknownIf(!decided, grant.Start)
 }
 
-// Fresh is a block that has to be remembered until apply.
+// Fresh is a block that is new to its owner. The caller holds it until the apply.
 type Fresh struct {
 	// Name is the want's, or "" for spare numbers.
 	Name string

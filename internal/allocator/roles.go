@@ -62,15 +62,15 @@ func (a *allocation) rolesOf(want *Want) []string {
 	return a.request.Roles
 }
 
-// allowance is what decides the part of a pool that a want may lie in.
-type allowance struct {
+// allowedKey is what the result of allowedFor depends on.
+type allowedKey struct {
 	role   string
 	static bool
 }
 
 // allowedFor returns the numbers in a want's roles, with or without the static ones.
 func (a *allocation) allowedFor(want *Want, static bool) ports.Set {
-	key := allowance{want.Role.Value, static}
+	key := allowedKey{want.Role.Value, static}
 	numbers, known := a.allowed[key]
 	if !known {
 		numbers = a.pool.inRoles(a.rolesOf(want), static)

@@ -18,33 +18,33 @@ type query struct {
 	group
 	// run is how many numbers, from the leader's first, must lie in one role.
 	run int
-	// packed says that Hash puts the group at the top of the pool. That keeps
-	// single ports, which hashes scatter, from leaving no room for blocks.
+	// packed says that Hash puts the group at the top of the pool. Blocks that
+	// were scattered like single ports would soon leave no long run free.
 	packed bool
 	// skipped holds starts to pass over.
 	skipped []int
 }
 
 // search returns the best start for a group. In order of weight, it prefers
-// numbers that nobody holds, an earlier role, numbers that are not shunned, and
+// numbers that nobody holds, an earlier role, numbers that are not taken last, and
 // numbers that nobody has anywhere.
-func (v *vacancies) search(q query) (start int, found bool) {
-	roles, protocols := v.rolesOf(q.leader().Want), v.protocolsOf(q.leader())
-	grades := []grade{unused, free}
-	if v.rule == (UniquePer{}) {
-		grades = grades[1:] // The two are the same.
+func (s *freeSpace) search(q query) (start int, found bool) {
+	roles, protocols := s.rolesOf(q.leader().Want), s.protocolsOf(q.leader())
+	levels := []availability{unusedAnywhere, free}
+	if s.rule == (UniquePer{}) {
+		levels = levels[1:] // With one owner for each number, free is unusedAnywhere.
 	}
 	for _, role := range roles {
-		for shunning := range v.shunned() {
-			for _, grade := range grades {
-				if start, found := v.searchArea(q, v.area(areaKey{room{protocols, grade}, role, shunning})); found {
+		for round := range s.takenLast() {
+			for _, availability := range levels {
+				if start, found := s.searchArea(q, s.area(areaKey{spaceKey{protocols, availability}, role, round})); found {
 					return start, true
 				}
 			}
 		}
 	}
 	for _, role := range roles {
-		if start, found := v.searchArea(q, v.area(areaKey{room{protocols, open}, role, len(v.shunned()) - 1})); found {
+		if start, found := s.searchArea(q, s.area(areaKey{spaceKey{protocols, lastResort}, role, len(s.takenLast()) - 1})); found {
 			return start, true
 		}
 	}
@@ -52,29 +52,29 @@ func (v *vacancies) search(q query) (start int, found bool) {
 }
 
 // searchArea applies the pool's strategy.
-func (v *vacancies) searchArea(q query, in *area) (start int, found bool) {
-	candidates := in.vacant
+func (s *freeSpace) searchArea(q query, in *area) (start int, found bool) {
+	candidates := in.numbers
 	if avoid := q.leader().Avoid; !avoid.Empty() {
 		candidates = candidates.Minus(avoid)
 	}
 	if candidates.Empty() {
 		return 0, false
 	}
-	isShunned := v.shunned()[in.shunning].Touches
+	isTakenLast := s.takenLast()[in.round].Touches
 	accept := func(start int) bool {
-		return candidates.Covers(ports.Block{Start: start, Size: q.run}) && !slices.Contains(q.skipped, start) && v.fits(q.group, start, in.grade) &&
-			!slices.ContainsFunc(q.group[1:], func(m member) bool { return isShunned(m.blockAt(start)) })
+		return candidates.Covers(ports.Block{Start: start, Size: q.run}) && !slices.Contains(q.skipped, start) && s.fits(q.group, start, in.availability) &&
+			!slices.ContainsFunc(q.group[1:], func(m member) bool { return isTakenLast(m.blockAt(start)) })
 	}
 	switch {
-	case in.grade == open && q.run == 1:
-		return v.longestHeld(q.leader(), candidates, accept)
-	case v.pool.strategy == Lowest:
+	case in.availability == lastResort && q.run == 1:
+		return s.pickLastResort(q.leader(), candidates, accept)
+	case s.pool.strategy == Lowest:
 		return scanUp(candidates, 0, q.run, accept)
 	case q.packed:
 		return scanDown(candidates, q.run, accept)
 	}
 	for probe := range mostProbes {
-		start = v.hashedStart(q.leader(), in, probe)
+		start = s.hashedStart(q.leader(), in, probe)
 		if accept(start) {
 			return start, true
 		}
@@ -86,11 +86,11 @@ func (v *vacancies) searchArea(q query, in *area) (start int, found bool) {
 }
 
 // hashedStart returns the start that a want tries at some probe. Each probe is
-// a new hash, so two picks that meet once rarely meet again, or disturb a third.
-// The first ranges over the whole role: environments rely on it to agree.
-func (v *vacancies) hashedStart(leader member, in *area, probe int) int {
-	role := v.pool.roles[in.role]
-	text, domain, count := v.request.Seed+"\x00"+leader.Name, role.automatic, role.automaticCount
+// a new hash, so two wants that collide once rarely collide again. The first probe
+// ranges over the whole role, and must not change: environments rely on it to agree.
+func (s *freeSpace) hashedStart(leader member, in *area, probe int) int {
+	role := s.pool.roles[in.role]
+	text, domain, count := s.request.Seed+"\x00"+leader.Name, role.automatic, role.automaticCount
 	if probe > 0 {
 		text, domain, count = text+"\x00"+strconv.Itoa(probe), in.domain, in.domainCount
 	}
@@ -114,19 +114,19 @@ func scanDown(candidates ports.Set, size int, accept func(start int) bool) (int,
 	return block.Start, found
 }
 
-// longestHeld takes a number that only the owner has a use for before any that
-// another plan may be counting on.
-func (v *vacancies) longestHeld(leader member, candidates ports.Set, accept func(start int) bool) (int, bool) {
-	held := v.rivals(v.widestUse(v.protocolsOf(leader))).Held
+// pickLastResort takes a number that nobody holds, such as one that the owner is
+// giving up. Failing that it takes the held number of lowest Rank.
+func (s *freeSpace) pickLastResort(leader member, candidates ports.Set, accept func(start int) bool) (int, bool) {
+	held := s.rivals(s.widestUse(s.protocolsOf(leader))).Held
 	oldest, oldestRank := 0, 0
 	for number := range candidates.All() {
 		if !accept(number) {
 			continue
 		}
-		if !held.Has(number) || v.neighbours.Rank == nil {
+		if !held.Has(number) || s.neighbours.Rank == nil {
 			return number, true
 		}
-		if rank := v.neighbours.Rank(number); oldest == 0 || rank < oldestRank {
+		if rank := s.neighbours.Rank(number); oldest == 0 || rank < oldestRank {
 			oldest, oldestRank = number, rank
 		}
 	}

@@ -49,7 +49,7 @@ func TestHashTakesSomePortsLast(t *testing.T) {
 	}
 }
 
-func TestShunnedPortsAndShapes(t *testing.T) {
+func TestShapesAvoidThePortsTakenLast(t *testing.T) {
 	for wants, want := range map[string]string{
 		"rtp size=100":               "rtp=32668-32767",
 		"rtp size=20000":             "rtp=22768-42767",

@@ -55,7 +55,7 @@ func (r UniquePer) Clash(a, b Use) (address string, clash bool) {
 		return a.Addresses[0], true
 	}
 	for _, address := range b.Addresses {
-		if listed(a.Addresses, address) {
+		if hasAddress(a.Addresses, address) {
 			return address, true
 		}
 	}
@@ -76,7 +76,7 @@ func (r UniquePer) relevant(use Use) Use {
 // orEvery reads the empty set of protocols as all of them.
 func orEvery(protocols ports.Protocols) ports.Protocols { return cmp.Or(protocols, ports.AllProtocols) }
 
-func listed(sorted []string, address string) bool {
+func hasAddress(sorted []string, address string) bool {
 	_, found := slices.BinarySearch(sorted, address)
 	return found
 }

@@ -17,17 +17,17 @@ var refusedByBrowsers = setOfNumbers(
 var ephemeral = ports.SetOf(ports.Between(32768, 60999))
 
 var (
-	shunnedByLowest = []ports.Set{{}}
-	shunnedByHash   = []ports.Set{refusedByBrowsers.Union(ephemeral), refusedByBrowsers, {}}
+	takenLastByLowest = []ports.Set{{}}
+	takenLastByHash   = []ports.Set{refusedByBrowsers.Union(ephemeral), refusedByBrowsers, {}}
 )
 
-// shunned returns the numbers that each round of a search leaves out. The last
+// takenLast returns the numbers that each round of a search leaves out. The last
 // round leaves out none.
-func (a *allocation) shunned() []ports.Set {
+func (a *allocation) takenLast() []ports.Set {
 	if a.pool.strategy == Lowest {
-		return shunnedByLowest
+		return takenLastByLowest
 	}
-	return shunnedByHash
+	return takenLastByHash
 }
 
 func setOfNumbers(numbers ...int) ports.Set {
