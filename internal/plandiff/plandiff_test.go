@@ -109,6 +109,7 @@ func TestChanges(t *testing.T) {
 		"two tables":                     {plan(change("table.x", table, ""), change("table.y", "", `{"assigned": {"a": 2}}`)), "freed table.x a=1 -; added table.y - a=2"},
 
 		"a port moves":        {plan(change("port.x", `{"name": "ssh", "port": 1}`, `{"name": "ssh", "port": 2}`)), "moved port.x =1 =2"},
+		"an unknown port":     {plan(change("port.x", "", `{"name": "ssh"}`, `"after_unknown": {"port": true}`)), "added port.x - =?"},
 		"from random_integer": {plan(change("port.x", `{"name": null, "pool": null, "port": 1}`, `{"name": "ssh", "pool": "p", "port": 1}`)), ""},
 		"not ours":            {plan(change("pool.x", "", `{"ports": "1-9"}`), strings.Replace(change("app.x", "", web), "managed", "data", 1)), ""},
 	} {
@@ -153,6 +154,7 @@ func TestWhatIsNoWholePlanIsRefused(t *testing.T) {
 
 		plan(change("app.x", "", `{"name": "web"}`)):  "app.x: it has no mappings",
 		plan(change("port.x", "", `{"port": "ssh"}`)): "cannot be read, port.x",
+		plan(change("port.x", `{}`, `{"port": 1}`)):   "port.x: it has no port",
 		plan(change("range.x", "", `{}`)):             "does not know its type",
 	} {
 		if _, err := plandiff.Changes([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

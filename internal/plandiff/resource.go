@@ -66,7 +66,7 @@ func (c resourceChange) resource(values, unknownValues, sensitiveValues json.Raw
 	}
 	switch c.Type {
 	case singlePort:
-		r.add("", entry{Port: a.Port, Size: 1}, 1)
+		err = r.addSingle(a.Port, unknown)
 	case table:
 		err = r.addTable(a.Assigned, unknown)
 	case app:
@@ -102,6 +102,14 @@ func (r *Resource) addUnlisted(attribute string, unknown marks) error {
 	}
 	r.namesUnknown = true
 	r.add("", entry{}, 0)
+	return nil
+}
+
+func (r *Resource) addSingle(number int, unknown marks) error {
+	if number == 0 && !unknown.has("port") {
+		return errors.New("it has no port")
+	}
+	r.add("", entry{Port: number, Size: 1}, 1)
 	return nil
 }
 
