@@ -8,11 +8,11 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
-func TestWhoByPortAndByName(t *testing.T) {
+func TestWhoAndStatusInAPoolWithTeams(t *testing.T) {
 	t.Parallel()
 	l := sqliteLab(t, testbed.OpenTofu)
 	applied := []string{
-		poolBlock("50-59", `unique_per = ["address", "protocol"]`),
+		poolBlock("50-59", `unique_per = ["address", "protocol"]`, `teams = { infra = { workspaces = ["co*"], max_ports = 5 } }`),
 		appBlock("dns", `query = { host_port = 53, protocol = "udp" }`, ownPool, `name = "core/dns"`, `addresses = ["10.0.0.5"]`, `labels = { zone = "a", tier = "core" }`),
 		serviceBlock("dns", "admin = { port = 55, size = 2 }", ownPool, `name = "core/dns"`),
 		appBlock("digits", "http = { host_port = 58 }", ownPool, `name = "53"`),
@@ -47,6 +47,8 @@ output "allocations" { value = data.portplan_pool.nodes.allocations }`)
 	} {
 		s.runs(2, line, phrase)
 	}
+
+	s.runs(0, "status nodes", "infra 4 5 80% - co*", "PORTS TEAM core 4 4 infra")
 
 	// The command says all that the data source does, in the same words.
 	var plan struct {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
-	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
 
@@ -78,10 +77,9 @@ func newPageData(at time.Time, snapshots []*ledger.Snapshot, history histories) 
 }
 
 func newPagePool(s *ledger.Snapshot, events []ledger.Event) pagePool {
-	rules := policyOf(s)
 	pool := pagePool{
 		Name: s.Name, InUse: inUse(s), Ports: orZero(newPoolJSON(s).Ports), UniquePer: uniquePer(s),
-		Roles: []pageRole{}, Teams: each(summariseTeams(s, rules), teamRow), Workspaces: orEmpty(s.Workspaces), Rows: pageRows(s, rules),
+		Roles: []pageRole{}, Teams: each(summariseTeams(s), teamRow), Workspaces: orEmpty(s.Workspaces), Rows: pageRows(s),
 	}
 	if s.Closure != nil {
 		pool.Closure = closureText(s)
@@ -96,7 +94,8 @@ func newPagePool(s *ledger.Snapshot, events []ledger.Event) pagePool {
 	return pool
 }
 
-func pageRows(s *ledger.Snapshot, rules *policy.Policy) []pageRow {
+func pageRows(s *ledger.Snapshot) []pageRow {
+	rules := policyOf(s)
 	newRow := func(port ledger.Port, owner ledger.Owner, addresses []string, workspace string, since time.Time) pageRow {
 		row := pageRow{
 			Port: port.Start, Last: lastOf(port.Block), Protocol: port.Protocols.String(), Owner: owner, PortName: port.Name,

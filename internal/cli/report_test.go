@@ -27,6 +27,7 @@ resource "portplan_pool" "fleet" {
 resource "portplan_pool" "media" {
   name  = "media"
   ports = "20000-29999"
+  teams = { calls = { workspaces = ["*"], max_ports = 500 } }
 }
 resource "portplan_app" "db" {
   count     = 2
@@ -70,6 +71,8 @@ resource "portplan_service" "voice" {
 
 	tab.Type("#search", "20050")
 	tab.Expect("td.port", "20000-20099")
+	tab.Expect("td.team", "calls")
+	tab.Expect(".teams td", "calls", "250", "500", "50%", "-", "*")
 	tab.Expect(".legend li:nth-child(-n+5)", "250 claimed", "0 held by plans", "9,750 available", "0 static", "0 excluded")
 
 	w.Must("destroy", "-auto-approve", "-target=portplan_app.db[0]")

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
-	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
 
@@ -57,10 +56,10 @@ type addressSummary struct {
 
 // summarise counts a pool on one address, or on all for "". Teams count all, as their quotas do.
 func summarise(whole *ledger.Snapshot, address string) summary {
-	s, rules := whole.On(address), policyOf(whole)
+	s := whole.On(address)
 	return summary{
-		poolJSON: newPoolJSON(s), UniquePer: uniquePer(s), Roles: summariseRoles(s), Teams: summariseTeams(whole, rules),
-		Workspaces: summariseWorkspaces(s, rules), Plans: summarisePlans(s), Addresses: summariseAddresses(s),
+		poolJSON: newPoolJSON(s), UniquePer: uniquePer(s), Roles: summariseRoles(s), Teams: summariseTeams(whole),
+		Workspaces: summariseWorkspaces(s), Plans: summarisePlans(s), Addresses: summariseAddresses(s),
 	}
 }
 
@@ -110,7 +109,8 @@ func tallyBy(claims []*ledger.Claim, keys func(*ledger.Claim) []string) map[stri
 	return tallies
 }
 
-func summariseWorkspaces(s *ledger.Snapshot, rules *policy.Policy) []workspaceSummary {
+func summariseWorkspaces(s *ledger.Snapshot) []workspaceSummary {
+	rules := policyOf(s)
 	tallies := tallyBy(s.Claims, func(claim *ledger.Claim) []string { return []string{claim.Workspace} })
 	alsoIn := map[string][]string{}
 	for _, claim := range s.Claims {

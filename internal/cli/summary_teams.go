@@ -6,6 +6,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/policy"
+	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
 // teamSummary is what a team has, as its quotas count it, and what it may have.
@@ -25,23 +26,8 @@ func policyOf(s *ledger.Snapshot) *policy.Policy {
 	return rules
 }
 
-func summariseTeams(s *ledger.Snapshot, rules *policy.Policy) []teamSummary {
-	if rules == nil {
-		return []teamSummary{}
-	}
-	replaced := map[string]bool{}
-	for _, claim := range s.Claims {
-		for _, token := range claim.Replaces {
-			replaced[token] = true
-		}
-	}
-	var shares []policy.Share
-	for _, claim := range s.Claims {
-		if !replaced[claim.Token] {
-			shares = append(shares, policy.Share{Workspace: claim.Workspace, Numbers: policy.Count(claim.Holding)})
-		}
-	}
-	return each(rules.Use(shares), func(t policy.TeamUse) teamSummary {
+func summariseTeams(s *ledger.Snapshot) []teamSummary {
+	return each(topology.TeamUse(s.Policy, s.Allocations), func(t policy.TeamUse) teamSummary {
 		return teamSummary{t.Name, orEmpty(t.Workspaces), orEmpty(t.Roles), orEmpty(t.Names), t.Used, t.MaxPorts, t.MaxPortsPerWorkspace}
 	})
 }
