@@ -6,7 +6,6 @@ import (
 	"math/big"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
 
@@ -14,41 +13,23 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/manifest/nomad"
 )
 
-// manifestOptions are the members of the objects that follow a function's other arguments.
+// manifestOptions are a manifest function's options, as its reader takes them.
 type manifestOptions struct {
+	functionOptions
 	values map[string]cty.Value
-	// positions tells which argument gave each.
-	positions map[string]int64
 }
 
 // readOptions merges the arguments from a position on. If it cannot, it fails the call.
 func (f manifestFormat) readOptions(ctx context.Context, req function.RunRequest, resp *function.RunResponse, first int) manifestOptions {
-	options := manifestOptions{map[string]cty.Value{}, map[string]int64{}}
+	options := manifestOptions{values: map[string]cty.Value{}}
 	if f.options == nil {
 		return options
 	}
-	var arguments types.Tuple
-	resp.Error = function.ConcatFuncErrors(resp.Error, req.Arguments.GetArgument(ctx, first, &arguments))
-	for i, given := range arguments.Elements() {
-		position := int64(first + i)
-		var members map[string]tftypes.Value
-		raw, err := given.ToTerraformValue(ctx)
-		if err == nil {
-			err = raw.As(&members)
-		}
-		if err != nil {
-			resp.Error = function.NewArgumentFuncError(position, "give the "+f.options.GetName()+" as an object, such as "+f.optionsExample)
-		}
-		for name, member := range members {
-			options.values[name], options.positions[name] = toCty(member), position
-		}
+	options.functionOptions = mergeOptions(ctx, req, resp, first, "give the "+f.options.GetName()+" as an object, such as "+f.optionsExample)
+	for name, member := range options.members {
+		options.values[name] = toCty(member)
 	}
 	return options
-}
-
-// refuse puts an error on the argument that gave an option.
-func (o manifestOptions) refuse(name, cause string) *function.FuncError {
-	return function.NewArgumentFuncError(o.positions[name], cause)
 }
 
 // blame puts a reader's error on the argument that caused it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
@@ -12,18 +13,24 @@ import (
 
 // argument returns a function's argument as a T. If it cannot, it fails the call.
 func argument[T any](ctx context.Context, req function.RunRequest, resp *function.RunResponse, position int) (decoded T) {
-	var value attr.Value
-	failure := req.Arguments.GetArgument(ctx, position, &value)
+	raw, failure := rawArgument(ctx, req, position)
 	if failure != nil {
 		resp.Error = function.ConcatFuncErrors(resp.Error, failure)
 		return decoded
 	}
+	return tfvalue.Decode[T](raw)
+}
+
+func rawArgument(ctx context.Context, req function.RunRequest, position int) (tftypes.Value, *function.FuncError) {
+	var value attr.Value
+	if failure := req.Arguments.GetArgument(ctx, position, &value); failure != nil {
+		return tftypes.Value{}, failure
+	}
 	raw, err := value.ToTerraformValue(ctx)
 	if err != nil {
-		resp.Error = function.ConcatFuncErrors(resp.Error, function.NewArgumentFuncError(int64(position), err.Error()))
-		return decoded
+		return raw, function.NewArgumentFuncError(int64(position), err.Error())
 	}
-	return tfvalue.Decode[T](raw)
+	return raw, nil
 }
 
 // respond sets a function's result.
@@ -40,3 +47,10 @@ type encodedValue struct {
 }
 
 func (v encodedValue) ToTerraformValue(context.Context) (tftypes.Value, error) { return v.encoded, nil }
+
+// encodedType takes an argument of any type and leaves it as it came, for the same reason.
+type encodedType struct{ basetypes.DynamicType }
+
+func (encodedType) ValueFromTerraform(_ context.Context, value tftypes.Value) (attr.Value, error) {
+	return encodedValue{basetypes.NewDynamicNull(), value}, nil
+}

@@ -7,5 +7,5 @@ import (
 )
 
 func (p *portplanProvider) Functions(context.Context) []func() function.Function {
-	return factories[function.Function](append(manifestFunctions(), expandPorts{}, formatPorts{}))
+	return factories[function.Function](append(manifestFunctions(), expandPorts{}, formatPorts{}, routesFunction{}))
 }

@@ -19,19 +19,29 @@ func Strings(value tftypes.Value) (list maybe.Of[[]maybe.String], ok bool) {
 		return list, false
 	}
 	for _, element := range elements {
-		switch kind := element.Type(); {
+		switch text, isText := primitiveText(element); {
 		case element.IsNull():
 		case !element.IsKnown():
 			list.Value = append(list.Value, maybe.Unknown[string]())
-		case kind.Is(tftypes.Number):
-			list.Value = append(list.Value, maybe.Known(numberText(Number(element))))
-		case kind.Is(tftypes.String):
-			list.Value = append(list.Value, maybe.Known(as[string](element)))
-		case kind.Is(tftypes.Bool):
-			list.Value = append(list.Value, maybe.Known(strconv.FormatBool(as[bool](element))))
+		case isText:
+			list.Value = append(list.Value, maybe.Known(text))
 		default:
 			return list, false
 		}
 	}
 	return list, true
+}
+
+// primitiveText returns a known string, number or bool as Terraform would convert it to text.
+func primitiveText(value tftypes.Value) (text string, ok bool) {
+	switch kind := value.Type(); {
+	case value.IsNull() || !value.IsKnown():
+	case kind.Is(tftypes.String):
+		return as[string](value), true
+	case kind.Is(tftypes.Number):
+		return numberText(Number(value)), true
+	case kind.Is(tftypes.Bool):
+		return strconv.FormatBool(as[bool](value)), true
+	}
+	return "", false
 }

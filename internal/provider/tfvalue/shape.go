@@ -30,9 +30,10 @@ func AttributeTypesOf[T any]() map[string]attr.Type { return TypeOf[T]().(types.
 
 // shape is what conversion needs to know of a Go type.
 type shape struct {
-	attrType attr.Type
-	tfType   tftypes.Type
-	isMaybe  bool
+	attrType  attr.Type
+	tfType    tftypes.Type
+	isMaybe   bool
+	isPointer bool
 	// element is the shape inside a maybe, a pointer, a map or a slice.
 	element *shape
 	fields  []field
@@ -64,6 +65,7 @@ func shapeOf(goType reflect.Type) *shape {
 		s.element = shapeOf(goType.Field(maybeValue).Type)
 		s.attrType = s.element.attrType
 	case kind == reflect.Pointer:
+		s.isPointer = true
 		s.element = shapeOf(goType.Elem())
 		s.attrType = s.element.attrType
 	case kind == reflect.Map:
