@@ -16,13 +16,17 @@ import (
 type cloudProvider string
 
 const (
-	awsProvider       cloudProvider = "hashicorp/aws"
-	googleProvider    cloudProvider = "hashicorp/google"
-	openstackProvider cloudProvider = "terraform-provider-openstack/openstack"
+	awsProvider        cloudProvider = "hashicorp/aws"
+	azureProvider      cloudProvider = "hashicorp/azurerm"
+	kubernetesProvider cloudProvider = "hashicorp/kubernetes"
+	googleProvider     cloudProvider = "hashicorp/google"
+	openstackProvider  cloudProvider = "terraform-provider-openstack/openstack"
 )
 
 var cloudModules = map[string]cloudProvider{
 	"aws-nlb":                awsProvider,
+	"azure-lb":               azureProvider,
+	"gateway-api":            kubernetesProvider,
 	"google-forwarding-rule": googleProvider,
 	"openstack-octavia":      openstackProvider,
 }
@@ -65,5 +69,6 @@ func cloudEnv(t *testing.T, provider cloudProvider) []string {
 	return []string{
 		fmt.Sprintf("TF_CLI_ARGS_init=-plugin-dir=%q -plugin-dir=%q -plugin-dir=%q", installed, renamed, filepath.Join(testbed.Root(), ".build", "mirror")),
 		"GOOGLE_APPLICATION_CREDENTIALS=" + absent, "AWS_SHARED_CREDENTIALS_FILE=" + absent, "AWS_CONFIG_FILE=" + absent, "OS_AUTH_URL=", "OS_CLOUD=",
+		"ARM_USE_MSI=false", "ARM_USE_CLI=false", "ARM_USE_OIDC=false", "ARM_CLIENT_CERTIFICATE_PATH=" + absent, "AZURE_CONFIG_DIR=" + absent,
 	}
 }

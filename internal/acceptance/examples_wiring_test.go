@@ -54,6 +54,7 @@ func TestKubernetesExamples(t *testing.T) {
 	cluster := testbed.StartKubernetes(t)
 	t.Run("a new cluster", func(t *testing.T) { planNodePorts(t, cluster) })
 	t.Run("a live cluster", func(t *testing.T) { adoptLiveCluster(t, cluster) })
+	t.Run("a gateway", func(t *testing.T) { carryTrafficThroughGateway(t, cluster) })
 }
 
 // planNodePorts applies the node port example, and leaves the cluster as it was.

@@ -126,6 +126,14 @@ mock_provider "aws" {
 }
 `
 
+const azureMock = `
+mock_provider "azurerm" {
+  mock_resource "azurerm_lb_backend_address_pool" {
+    defaults = { id = "/subscriptions/0/resourceGroups/test/providers/Microsoft.Network/loadBalancers/test/backendAddressPools/test" }
+  }
+}
+`
+
 // instances returns the addresses of some instances of resources in module "balancer".
 func instances(resourceTypes string, keys ...string) (addresses []string) {
 	for resourceType := range strings.FieldsSeq(resourceTypes) {
@@ -159,6 +167,18 @@ func TestCloudModulesTouchOnlyWhatChanges(t *testing.T) {
 			updated: []string{"module.named.terraform_data.targets"},
 			barrier: "module.named.terraform_data.targets",
 			ordered: []string{namedTarget},
+		},
+		"azure-lb": {
+			mock: azureMock,
+			added: slices.Concat(
+				instances("azurerm_lb_rule azurerm_lb_probe azurerm_lb_backend_address_pool", "tcp/8079", "tcp/9000"),
+				instances("azurerm_lb_backend_address_pool_address",
+					"tcp/7000 127.0.0.2", "tcp/7000 127.0.0.5", "tcp/8080 127.0.0.2", "tcp/8080 127.0.0.5",
+					"tcp/8079 127.0.0.2", "tcp/8079 127.0.0.3", "tcp/8079 127.0.0.4", "tcp/8079 127.0.0.5",
+					"tcp/9000 127.0.0.2", "tcp/9000 127.0.0.3", "tcp/9000 127.0.0.4", "tcp/9000 127.0.0.5")),
+			updated: []string{"module.balancer.terraform_data.members"},
+			barrier: "module.balancer.terraform_data.members",
+			ordered: slices.Concat(instances("azurerm_lb_rule", "tcp/9000"), instances("azurerm_lb_backend_address_pool_address", "tcp/8080 127.0.0.2")),
 		},
 		"google-forwarding-rule": {
 			mock:    `mock_provider "google" {}`,
@@ -282,19 +302,10 @@ output "config" { value = module.balancer.config }
 				{"port", 8079, []int{3, 4}, nil},
 				{"service", 9000, []int{3, 4}, nil},
 			} {
-				await := func(hosts []int) {
-					t.Helper()
-					var want []string
-					for _, host := range hosts {
-						want = append(want, testbed.Address(subnet.Host(host), change.port))
-					}
-					trafficAwait(t, want, func() []string { return whoAnswers(subnet.Host(10), front(change.port)) })
-				}
-
 				grown := wiringApply[string](t, w, "config", fmt.Sprintf("-var=with=[%q]", change.name))
 				expectOnlyMoreLines(t, original, grown)
 				running.Reload(t, grown)
-				await(change.with)
+				awaitHosts(t, subnet, change.port, change.with...)
 				for client, host := range stickyHosts() {
 					if host != stuckTo[client] && slices.Contains(slices.Collect(maps.Values(stuckTo)), host) {
 						t.Errorf("a new %s moved client %d from %s to %s", change.name, client, stuckTo[client], host)
@@ -305,10 +316,20 @@ output "config" { value = module.balancer.config }
 					t.Fatalf("removing the %s changed more (-want +got):\n%s", change.name, cmp.Diff(original, shrunk))
 				}
 				running.Reload(t, original)
-				await(change.without)
+				awaitHosts(t, subnet, change.port, change.without...)
 			}
 		})
 	}
+}
+
+// awaitHosts waits until a port of the subnet's first host leads to that port of just these hosts.
+func awaitHosts(t *testing.T, subnet testbed.Subnet, port int, hosts ...int) {
+	t.Helper()
+	var want []string
+	for _, host := range hosts {
+		want = append(want, testbed.Address(subnet.Host(host), port))
+	}
+	trafficAwait(t, want, func() []string { return whoAnswers(subnet.Host(10), testbed.Address(subnet.Host(1), port)) })
 }
 
 // whoAnswers returns the backends behind a TCP port that may be closed.

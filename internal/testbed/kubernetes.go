@@ -69,21 +69,29 @@ func StartKubernetes(t testing.TB) Kubernetes {
 // Request sends a YAML or JSON body, which may be empty, as the administrator.
 // It decodes the reply unless into is nil.
 func (k Kubernetes) Request(method, path, body string, into any) error {
-	authorities, err := os.ReadFile(k.CAFile)
+	client, err := k.client()
 	if err != nil {
 		return err
 	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(authorities)
-	client := &http.Client{Transport: &http.Transport{
-		TLSClientConfig:   &tls.Config{RootCAs: roots},
-		DisableKeepAlives: true,
-	}}
 	header := http.Header{"Authorization": {"Bearer " + k.Token}}
 	if body != "" {
 		header.Set("Content-Type", "application/yaml")
 	}
 	return exchange(client, method, k.Host+path, header, body, into)
+}
+
+// client trusts the server's certificate.
+func (k Kubernetes) client() (*http.Client, error) {
+	authorities, err := os.ReadFile(k.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(authorities)
+	return &http.Client{Transport: &http.Transport{
+		TLSClientConfig:   &tls.Config{RootCAs: roots},
+		DisableKeepAlives: true,
+	}}, nil
 }
 
 // startEtcd runs etcd until the test ends, and returns its URL.

@@ -6,20 +6,20 @@ resource "aws_lb_target_group" "this" {
   ip_address_type = var.ip_address_type
   protocol        = each.value.protocol
   port            = each.value.port # Each target has its own, which wins.
-  tags            = { Name = each.value.name }
+  tags            = { Name = "${each.value.service}:${each.value.name}" }
 
   stickiness {
     type    = "source_ip"
-    enabled = each.value.sticky
+    enabled = each.value.session_affinity == "client_ip"
   }
 
   health_check {
-    port     = try(each.value.probe.port, "traffic-port")
-    protocol = try(regex("^HTTPS?$", each.value.probe.protocol), "TCP")
+    port     = try(each.value.probe.port == each.value.target_port ? "traffic-port" : each.value.probe.port, "traffic-port")
+    protocol = try(upper(regex("^https?$", each.value.probe.type)), "TCP")
 
     # Null would keep an HTTP check's values, and the provider refuses those on a TCP check.
-    path    = can(regex("^HTTPS?$", each.value.probe.protocol)) ? each.value.probe.path : ""
-    matcher = can(regex("^HTTPS?$", each.value.probe.protocol)) ? "200-399" : ""
+    path    = can(regex("^https?$", each.value.probe.type)) ? each.value.probe.path : ""
+    matcher = can(regex("^https?$", each.value.probe.type)) ? "200-399" : ""
   }
 
   lifecycle {
@@ -27,13 +27,8 @@ resource "aws_lb_target_group" "this" {
     create_before_destroy = true
 
     precondition {
-      condition     = contains(["TCP", "UDP", "TCP_UDP"], each.value.protocol)
-      error_message = "Port ${each.key} is wanted by ${join(" and ", [for entry in local.entries_by_port[each.key] : "${entry.name} for ${join(",", entry.protocols)}"])}. A Network Load Balancer carries only TCP and UDP, each once on a number. Take the services from one pool, and leave out those that use SCTP."
-    }
-
-    precondition {
-      condition     = alltrue([for entry in slice(local.entries_by_port[each.key], 1, length(local.entries_by_port[each.key])) : entry.backends == each.value.backends && entry.sticky == each.value.sticky])
-      error_message = "${join(" and ", local.entries_by_port[each.key][*].name)} share port ${each.key}, but not their backends and affinity. A Network Load Balancer has one target group for a number: give them different numbers."
+      condition     = length(distinct([for route in local.routes_by_port[each.key] : [route.session_affinity, route.target_port, keys(route.targets)]])) == 1
+      error_message = "${join(" and ", [for route in local.routes_by_port[each.key] : "${route.service}:${route.name}"])} share port ${each.key}, but not their backends and affinity. A Network Load Balancer has one target group for a number: give them different numbers."
     }
   }
 }

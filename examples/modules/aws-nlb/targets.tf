@@ -1,35 +1,8 @@
-# A target's key says nothing of other targets, so a change to one leaves the rest alone.
-locals {
-  backends = flatten([for port, listener in local.listeners : [for backend in listener.backends : merge(backend, { listener = port })]])
-
-  addressed_targets = merge([
-    for backend in local.backends : {
-      # cidrhost gives an IPv6 address one spelling, and so one key.
-      for address in toset([for address in backend.addresses : try(cidrhost("${address}/128", 0), lower(address), "")]) :
-      "${backend.listener} ${address} ${backend.port}" => { listener = backend.listener, app = backend.app, address = address, port = backend.port }
-    } if !contains(keys(var.address_names), backend.app)
-  ]...)
-
-  named_targets = merge([
-    for backend in local.backends : {
-      for i, address in backend.addresses :
-      "${backend.listener} ${backend.app}:${try(var.address_names[backend.app][i], i)} ${backend.port}" => { listener = backend.listener, app = backend.app, address = address, port = backend.port }
-    } if contains(keys(var.address_names), backend.app)
-  ]...)
-
-  targets = merge(local.addressed_targets, local.named_targets)
-
-  misnamed_apps = distinct([
-    for backend in local.backends : backend.app
-    if length(lookup(var.address_names, backend.app, backend.addresses)) != length(backend.addresses)
-  ])
-}
-
 # An address can leave one name and take another in the same apply. Terraform
 # updates this after it destroys attachments and before it creates any, so the
 # leaving cannot undo the joining.
 resource "terraform_data" "targets" {
-  input = sha256(jsonencode(local.named_targets))
+  input = sha256(jsonencode({ for key, target in local.targets : key => target if contains(keys(var.address_names), target.app) }))
 
   lifecycle {
     precondition {
@@ -40,11 +13,6 @@ resource "terraform_data" "targets" {
     precondition {
       condition     = length(local.targets) <= var.max_targets
       error_message = "The services need ${length(local.targets)} targets, one for each address on each port, and max_targets is ${var.max_targets}. Share them among several load balancers, or raise max_targets if your quota allows: by default AWS takes 500 in each zone, or 500 in all with cross-zone load balancing."
-    }
-
-    precondition {
-      condition     = length(local.misnamed_apps) == 0
-      error_message = "address_names needs one name for each address of ${jsonencode(local.misnamed_apps)}, in the same order."
     }
   }
 }

@@ -20,17 +20,6 @@ variable "services" {
     }))
   }))
 
-  # Reading null as "none" would take live ports down.
-  validation {
-    condition     = can([for service in var.services : [for listener in service.listeners : [for backend in listener.backends : length(backend.addresses)]]])
-    error_message = "A service is null, or has null for its listeners, backends or addresses. If it comes from a data source, check that its pool is not being rebuilt. To say that there are none, write {} or []."
-  }
-
-  validation {
-    condition     = alltrue([for service in var.services : contains(["", "none", "client_ip"], lower(trimspace(service.session_affinity))) if service != null])
-    error_message = "Each session_affinity must be \"none\" or \"client_ip\"."
-  }
-
   validation {
     condition = alltrue([
       for service in var.services : try(alltrue([for listener in service.listeners : contains(range(1, 51), listener.size)]), true)
@@ -52,7 +41,7 @@ variable "vpc_id" {
 }
 
 variable "ip_address_type" {
-  description = "The family of the apps' addresses: ipv4 or ipv6."
+  description = "The family of the apps' addresses: ipv4 or ipv6. On a dualstack load balancer, UDP needs ipv6."
   default     = "ipv4"
   nullable    = false
   type        = string
@@ -68,11 +57,6 @@ variable "address_names" {
   default     = {}
   nullable    = false
   type        = map(list(string))
-
-  validation {
-    condition     = alltrue([for names in var.address_names : try(length(distinct(compact(names))) == length(names), false)])
-    error_message = "Give each app a list of names that are all different, and neither empty nor null."
-  }
 }
 
 variable "max_targets" {

@@ -42,7 +42,7 @@ resource "google_compute_region_backend_service" "this" {
   load_balancing_scheme = "EXTERNAL"
   protocol              = each.value.protocol
   health_checks         = [google_compute_region_health_check.this[each.key].id]
-  session_affinity      = lower(trimspace(var.services[each.value.service].session_affinity)) == "client_ip" ? "CLIENT_IP" : "NONE"
+  session_affinity      = each.value.session_affinity
 
   dynamic "backend" {
     for_each = var.instance_groups[each.value.service]
@@ -56,17 +56,7 @@ resource "google_compute_region_backend_service" "this" {
     ignore_changes = [name]
 
     precondition {
-      condition     = length(local.changed_ports[each.key]) == 0
-      error_message = "Service ${jsonencode(each.value.service)} forwards ${join(", and ", local.changed_ports[each.key])}, but a passthrough load balancer cannot change the port. Give the service no pool and no numbers, so that it takes its backends' ports, or pin both sides to one number."
-    }
-
-    precondition {
-      condition     = contains(["TCP", "UDP"], each.value.protocol)
-      error_message = "Service ${jsonencode(each.value.service)} uses ${each.value.protocol}, and a passthrough load balancer forwards ranges of only TCP and UDP ports. Leave the service out with a selector."
-    }
-
-    precondition {
-      condition     = alltrue([for entry in each.value.entries : each.value.first <= entry.first && entry.first <= entry.last && entry.last <= each.value.last])
+      condition     = alltrue([for block in each.value.blocks : each.value.first <= block.port && block.last <= each.value.last])
       error_message = "The range ${each.value.first}-${each.value.last} does not cover the listeners of service ${jsonencode(each.value.service)}. Give the service contiguous = true, or take it out of one_rule_for."
     }
 

@@ -20,17 +20,6 @@ variable "services" {
     }))
   }))
 
-  # Reading null as "none" would take live ports down.
-  validation {
-    condition     = can([for service in var.services : [for listener in service.listeners : [for backend in listener.backends : backend.port]]])
-    error_message = "A service is null, or has null for its listeners or backends. If it comes from a data source, check that its pool is not being rebuilt. To say that there are none, write {} or []."
-  }
-
-  validation {
-    condition     = alltrue([for service in var.services : contains(["", "none", "client_ip"], lower(trimspace(service.session_affinity))) if service != null])
-    error_message = "Each session_affinity must be \"none\" or \"client_ip\"."
-  }
-
   validation {
     condition     = alltrue([for service in var.services : service.port_range == null || can(regex("^\\d+-\\d+$", service.port_range)) if service != null])
     error_message = "Each port_range must be null, or a first and a last port such as \"80-80\"."

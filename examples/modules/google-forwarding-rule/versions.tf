@@ -1,7 +1,8 @@
 terraform {
-  required_version = ">= 1.5"
+  required_version = ">= 1.8"
 
   required_providers {
-    google = { source = "hashicorp/google", version = ">= 5.0" }
+    portplan = { source = "portplan/portplan" }
+    google   = { source = "hashicorp/google", version = ">= 5.0" }
   }
 }

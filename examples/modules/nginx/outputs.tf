@@ -1,21 +1,26 @@
+locals {
+  # cidrhost gives an IPv6 address one spelling, so that it is bound once.
+  binds = distinct([
+    for address in concat([var.bind], var.extra_binds) : try(cidrhost("${trim(address, "[] ")}/128", 0), trim(address, "[] "), "")
+  ])
+
+  invalid_binds = [for address in local.binds : address if !can(cidrhost("${address}/32", 0)) && !can(regex("^\\w[\\w.-]*$", address))]
+}
+
 output "config" {
   description = "A stream block, to include at the top level of nginx.conf."
   value = templatefile("${path.module}/stream.conf.tftpl", {
-    binds = [for address in local.binds : local.hosts[address]]
-    hosts = local.hosts
-    # An upstream has fixed ports, so each port of a block needs its own.
-    # range gives at most 1024 numbers a call.
-    listeners = flatten([
-      for listener in local.listeners : [
-        for chunk in range(0, listener.size, 1024) : [
-          for offset in range(chunk, min(chunk + 1024, listener.size)) : merge(listener, { offset = offset, port = listener.port + offset })
-        ]
-      ]
-    ])
+    binds     = [for address in local.binds : strcontains(address, ":") ? "[${address}]" : address]
+    listeners = local.listeners
   })
 
   precondition {
-    condition     = length(local.refusals) == 0
-    error_message = join("\n\n", local.refusals)
+    condition     = length(local.invalid_binds) == 0
+    error_message = "${join(" and ", formatlist("%q", local.invalid_binds))} is not an IP address or a host name. Give the address alone."
+  }
+
+  precondition {
+    condition     = !anytrue([for address in flatten([local.binds, local.listeners[*].servers]) : can(regex("(?i)^unix(:|$)", address))])
+    error_message = "nginx reads the host name \"unix\" as the start of a socket's path. Give that host's IP address or full name."
   }
 }

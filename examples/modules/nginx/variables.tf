@@ -8,17 +8,12 @@ variable "services" {
       size     = optional(number, 1)
       protocol = optional(string, "tcp")
       backends = list(object({
+        app       = optional(string, "app")
         port      = number
         addresses = list(string)
       }))
     }))
   }))
-
-  # Reading null as "none" would take live ports down.
-  validation {
-    condition     = can([for service in var.services : [for listener in service.listeners : [for backend in listener.backends : length(backend.addresses)]]])
-    error_message = "A service is null, or has null for its listeners, backends or addresses. If it comes from a data source, check that its pool is not being rebuilt. To say that there are none, write {} or []."
-  }
 }
 
 variable "bind" {

@@ -1,3 +1,7 @@
 terraform {
-  required_version = ">= 1.5"
+  required_version = ">= 1.8"
+
+  required_providers {
+    portplan = { source = "portplan/portplan" }
+  }
 }

@@ -18,24 +18,6 @@ variable "services" {
       }))
     }))
   }))
-
-  # Reading null as "none" would take live ports down.
-  validation {
-    condition     = can([for service in var.services : [for listener in service.listeners : [for backend in listener.backends : length(backend.addresses)]]])
-    error_message = "A service is null, or has null for its listeners, backends or addresses. If it comes from a data source, check that its pool is not being rebuilt. To say that there are none, write {} or []."
-  }
-
-  validation {
-    condition     = alltrue([for service in var.services : contains(["", "none", "client_ip"], lower(trimspace(service.session_affinity))) if service != null])
-    error_message = "Each session_affinity must be \"none\" or \"client_ip\"."
-  }
-
-  validation {
-    condition = alltrue([
-      for service in var.services : try(alltrue([for listener in service.listeners : listener.size >= 1 && listener.size <= 1024 && listener.size % 1 == 0]), true)
-    ])
-    error_message = "Each size must be from 1 to 1024: Octavia needs a listener and a pool for each port of a block."
-  }
 }
 
 variable "load_balancer_id" {

@@ -69,19 +69,18 @@ run "gives_each_number_one_listener" {
   }
 }
 
-run "refuses_sctp_too_many_ports_and_clashes" {
+run "refuses_too_many_ports_and_two_groups_on_a_number" {
   command = plan
 
   variables {
     services = {
-      core  = { listeners = { signalling = { port = 2905, protocol = "sctp", backends = [] } } }
-      one   = { listeners = { http = { port = 80, backends = [] }, dns = { port = 53, backends = [{ port = 1, addresses = [] }] } } }
-      two   = { listeners = { http = { port = 80, backends = [] }, dns = { port = 53, protocol = "udp", backends = [{ port = 2, addresses = [] }] } } }
-      voice = { listeners = { rtp = { port = 5000, size = 48, backends = [] } } }
+      one   = { listeners = { dns = { port = 53, backends = [{ port = 1, addresses = ["127.0.0.2"] }] } } }
+      two   = { listeners = { dns = { port = 53, protocol = "udp", backends = [{ port = 1, addresses = ["127.0.0.3"] }] } } }
+      voice = { listeners = { rtp = { port = 5000, size = 50, backends = [] } } }
     }
   }
 
-  expect_failures = [aws_lb_target_group.this["2905"], aws_lb_target_group.this["80"], aws_lb_target_group.this["53"], terraform_data.targets]
+  expect_failures = [aws_lb_target_group.this["53"], terraform_data.targets]
 }
 
 run "refuses_host_names_and_the_other_family" {
@@ -99,17 +98,6 @@ run "refuses_too_many_targets" {
 
   variables {
     services = { web = { listeners = { data = { port = 80, size = 3, backends = [{ port = 80, addresses = [for n in range(167) : "127.0.1.${n}"] }] } } } }
-  }
-
-  expect_failures = [terraform_data.targets]
-}
-
-run "refuses_names_that_do_not_match_the_addresses" {
-  command = plan
-
-  variables {
-    address_names = { app = ["one"] }
-    services      = { web = { listeners = { http = { port = 80, backends = [{ port = 80, addresses = ["127.0.0.2", "127.0.0.3"] }] } } } }
   }
 
   expect_failures = [terraform_data.targets]

@@ -44,25 +44,21 @@ run "forwards_only_each_services_own_ports" {
   }
 }
 
-run "refuses_what_passthrough_cannot_carry" {
+run "refuses_ranges_that_miss_or_overlap" {
   command = plan
 
   variables {
-    instance_groups = { changed = [], sctp = [], short = [], block = [], inside = [] }
-    one_rule_for    = ["short"]
+    instance_groups = { short = [], block = [], inside = [] }
+    one_rule_for    = ["short", "block"]
     services = {
-      changed  = { listeners = { http = { port = 80, backends = [{ port = 31000 }] } } }
-      sctp     = { listeners = { signalling = { port = 2905, protocol = "sctp", backends = [] } } }
       short    = { port_range = "90-90", listeners = { data = { port = 90, size = 2, backends = [] } } }
-      block    = { listeners = { data = { port = 100, size = 10, backends = [] } } }
+      block    = { port_range = "100-109", listeners = { data = { port = 100, backends = [] } } }
       inside   = { listeners = { http = { port = 109, backends = [] } } }
       homeless = { listeners = { http = { port = 200, backends = [] } } }
     }
   }
 
   expect_failures = [
-    google_compute_region_backend_service.this["TCP 80"],
-    google_compute_region_backend_service.this["SCTP 2905"],
     google_compute_region_backend_service.this["TCP 90"],
     terraform_data.ranges,
     google_compute_region_backend_service.this["TCP 200"],

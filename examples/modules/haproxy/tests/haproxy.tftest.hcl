@@ -59,6 +59,17 @@ run "lets_a_lone_ipv6_wildcard_take_both_families" {
   }
 }
 
+run "refuses_a_bind_with_a_port" {
+  command = plan
+
+  variables {
+    bind     = "127.0.0.1:80\n  bogus"
+    services = {}
+  }
+
+  expect_failures = [output.config]
+}
+
 run "refuses_udp" {
   command = plan
 

@@ -33,11 +33,42 @@ run "writes_each_protocol_and_each_port_of_a_block" {
   }
 }
 
-run "refuses_sctp" {
+run "lists_apps_in_one_order_on_every_port" {
   command = plan
 
   variables {
-    services = { core = { listeners = { signalling = { port = 2905, protocol = "sctp", backends = [] } } } }
+    services = {
+      ftp = {
+        listeners = {
+          control = { port = 21, backends = [for app, port in { blue = 31001, green = 31002 } : { app = app, port = port, addresses = ["127.0.0.2"] }] }
+          data    = { port = 20, backends = [for app, port in { blue = 31004, green = 31003 } : { app = app, port = port, addresses = ["127.0.0.2"] }] }
+        }
+      }
+    }
+  }
+
+  assert {
+    condition     = join(" ", regexall("3100.", output.config)) == "31001 31002 31004 31003"
+    error_message = "Affinity would send a client to two apps:\n${output.config}"
+  }
+}
+
+run "refuses_a_bind_with_a_port" {
+  command = plan
+
+  variables {
+    bind     = "127.0.0.1:80;"
+    services = {}
+  }
+
+  expect_failures = [output.config]
+}
+
+run "refuses_a_host_that_reads_as_a_socket" {
+  command = plan
+
+  variables {
+    services = { web = { listeners = { http = { port = 80, backends = [{ port = 80, addresses = ["UNIX"] }] } } } }
   }
 
   expect_failures = [output.config]

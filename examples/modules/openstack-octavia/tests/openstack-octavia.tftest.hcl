@@ -69,19 +69,6 @@ run "refuses_affinity_on_ovn" {
   expect_failures = [openstack_lb_pool_v2.this]
 }
 
-run "refuses_clashes_and_unknown_protocols" {
-  command = plan
-
-  variables {
-    services = {
-      block  = { listeners = { data = { port = 100, size = 2, backends = [] } } }
-      inside = { listeners = { http = { port = 101, backends = [] }, web = { port = 80, protocol = "http", backends = [] } } }
-    }
-  }
-
-  expect_failures = [openstack_lb_listener_v2.this["TCP 101"], openstack_lb_listener_v2.this["HTTP 80"]]
-}
-
 run "refuses_host_names" {
   command = plan
 

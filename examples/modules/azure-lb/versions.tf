@@ -1,0 +1,8 @@
+terraform {
+  required_version = ">= 1.8"
+
+  required_providers {
+    portplan = { source = "portplan/portplan" }
+    azurerm  = { source = "hashicorp/azurerm", version = ">= 4.0" }
+  }
+}

@@ -1,0 +1,8 @@
+terraform {
+  required_version = ">= 1.8"
+
+  required_providers {
+    portplan   = { source = "portplan/portplan" }
+    kubernetes = { source = "hashicorp/kubernetes", version = ">= 3.0" }
+  }
+}
