@@ -74,12 +74,13 @@ resource "portplan_service" "late" {
 ` + moduleCall("late", module, "{ web = portplan_service.late }")
 }
 
-func moduleCall(name, module, services string) string {
-	return block(fmt.Sprintf("module %q", name), []string{fmt.Sprintf(`source = "./modules/%s"`, module), "services = " + services, moduleArguments[module]})
+func moduleCall(name, module, services string, arguments ...string) string {
+	return block(fmt.Sprintf("module %q", name), append(arguments, fmt.Sprintf(`source = "./modules/%s"`, module), "services = "+services, moduleArguments[module]))
 }
 
-// namedAddresses is an AWS balancer whose new addresses are unknown in the plan.
-const namedAddresses = `
+// namedAddresses calls a module with a service whose new addresses are unknown in the plan.
+func namedAddresses(module string) string {
+	return `
 resource "terraform_data" "host" {
   for_each = { for host in local.hosts.green : "host${host}" => host }
   input    = "${var.subnet}${each.value}"
@@ -96,15 +97,8 @@ resource "portplan_service" "late" {
   name = "late"
   apps = [portplan_app.late]
 }
-
-module "named" {
-  source            = "./modules/aws-nlb"
-  services          = { late = portplan_service.late }
-  address_names     = { late = keys(terraform_data.host) }
-  load_balancer_arn = "arn:aws:elasticloadbalancing:eu-west-1:000000000000:loadbalancer/net/test/1"
-  vpc_id            = "vpc-0"
+` + moduleCall("named", module, "{ late = portplan_service.late }", "address_names = { late = keys(terraform_data.host) }")
 }
-`
 
 // addThenRemove makes all four changes in one run, because a cloud provider
 // takes seconds to start for each.
@@ -156,7 +150,7 @@ func TestCloudModulesTouchOnlyWhatChanges(t *testing.T) {
 	}{
 		"aws-nlb": {
 			mock:   awsMock,
-			config: namedAddresses,
+			config: namedAddresses("aws-nlb"),
 			added: slices.Concat(
 				instances("aws_lb_listener aws_lb_target_group", "8079", "9000"),
 				instances("aws_lb_target_group_attachment",
@@ -169,14 +163,16 @@ func TestCloudModulesTouchOnlyWhatChanges(t *testing.T) {
 			ordered: []string{namedTarget},
 		},
 		"azure-lb": {
-			mock: azureMock,
+			mock:   azureMock,
+			config: namedAddresses("azure-lb"),
 			added: slices.Concat(
 				instances("azurerm_lb_rule azurerm_lb_probe azurerm_lb_backend_address_pool", "tcp/8079", "tcp/9000"),
 				instances("azurerm_lb_backend_address_pool_address",
 					"tcp/7000 127.0.0.2", "tcp/7000 127.0.0.5", "tcp/8080 127.0.0.2", "tcp/8080 127.0.0.5",
 					"tcp/8079 127.0.0.2", "tcp/8079 127.0.0.3", "tcp/8079 127.0.0.4", "tcp/8079 127.0.0.5",
-					"tcp/9000 127.0.0.2", "tcp/9000 127.0.0.3", "tcp/9000 127.0.0.4", "tcp/9000 127.0.0.5")),
-			updated: []string{"module.balancer.terraform_data.members"},
+					"tcp/9000 127.0.0.2", "tcp/9000 127.0.0.3", "tcp/9000 127.0.0.4", "tcp/9000 127.0.0.5"),
+				[]string{`module.named.azurerm_lb_backend_address_pool_address.this["tcp/80 late:host2"]`}),
+			updated: []string{"module.balancer.terraform_data.members", "module.named.terraform_data.members"},
 			barrier: "module.balancer.terraform_data.members",
 			ordered: slices.Concat(instances("azurerm_lb_rule", "tcp/9000"), instances("azurerm_lb_backend_address_pool_address", "tcp/8080 127.0.0.2")),
 		},

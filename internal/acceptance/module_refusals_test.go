@@ -19,9 +19,9 @@ func withBackends(text string) string {
 	return withListener("{ port = 80, backends = [" + text + "] }")
 }
 
-// expectRefusals calls some of a module's files once for each case, all in one plan.
-// Leaving out a cloud's resources leaves out its provider, which takes seconds to start.
-func expectRefusals(t *testing.T, module string, files []string, cases []moduleRefusal) {
+// partOfModule returns a workspace with some of a module's files. Leaving out
+// a cloud's resources leaves out its provider, which takes seconds to start.
+func partOfModule(t *testing.T, module string, files []string) *testbed.Workspace {
 	t.Helper()
 	w := testbed.NewWorkspace(t, testbed.Terraform)
 	w.Write(filepath.Join("modules", module, "providers.tf"), testbed.Header)
@@ -29,6 +29,12 @@ func expectRefusals(t *testing.T, module string, files []string, cases []moduleR
 		path := filepath.Join("modules", module, file)
 		w.Write(path, examples(t, path)[0])
 	}
+	return w
+}
+
+// expectRefusals calls part of a module once for each case, all in one plan.
+func expectRefusals(t *testing.T, module string, files []string, cases []moduleRefusal) {
+	t.Helper()
 	var (
 		config  strings.Builder
 		phrases []string
@@ -38,7 +44,7 @@ func expectRefusals(t *testing.T, module string, files []string, cases []moduleR
 		config.WriteString(moduleCall(name, module, strings.ReplaceAll(refusal.services, "CASE", name)))
 		phrases = append(phrases, strings.ReplaceAll(refusal.says, "CASE", name))
 	}
-	result := w.Configure(config.String()).Refuses("plan", phrases...)
+	result := partOfModule(t, module, files).Configure(config.String()).Refuses("plan", phrases...)
 	if errors := strings.Count(result.Output, "Error: "); errors != len(cases) {
 		t.Errorf("%d errors for %d mistakes:\n%s", errors, len(cases), result.Output)
 	}
@@ -75,6 +81,8 @@ func TestModulesRefuseWhatTheirBalancersCannotCarry(t *testing.T) {
 	}
 }
 
+var azureRules = []string{"variables.tf", "routes.tf", "limits.tf"}
+
 func TestAzureModuleRefusesWhatIsPastItsLimits(t *testing.T) {
 	t.Parallel()
 	hosts := func(n int) string {
@@ -83,7 +91,7 @@ func TestAzureModuleRefusesWhatIsPastItsLimits(t *testing.T) {
 	block := func(size, addresses int) string {
 		return withListener(fmt.Sprintf("{ port = 1, size = %d, backends = [{ port = 1, addresses = %s }] }", size, hosts(addresses)))
 	}
-	expectRefusals(t, "azure-lb", []string{"variables.tf", "routes.tf", "limits.tf"}, []moduleRefusal{
+	expectRefusals(t, "azure-lb", azureRules, []moduleRefusal{
 		{block(1501, 0), "1501 rules with 0 backends"},
 		{block(101, 100), "101 rules with 10100 backends"},
 		{block(301, 1), "More than 300 rules forward to 10.0.0.0"},
@@ -93,10 +101,9 @@ func TestAzureModuleRefusesWhatIsPastItsLimits(t *testing.T) {
 
 func TestAzureModuleRefusesTwoRulesForOneBackend(t *testing.T) {
 	t.Parallel()
-	w := testbed.NewWorkspace(t, testbed.Terraform)
-	w.Write("modules/azure-lb/main.tf", testbed.Header+strings.Join(examples(t, "modules/azure-lb/[lr]*.tf"), "")+examples(t, "modules/azure-lb/variables.tf")[0])
+	w := partOfModule(t, "azure-lb", azureRules)
 	call := func(name, services, addressNames string) string {
-		return moduleCall(name, "azure-lb", services+"\naddress_names = "+addressNames)
+		return moduleCall(name, "azure-lb", services, "address_names = "+addressNames)
 	}
 	w.Configure(`
 resource "terraform_data" "host" { input = "192.0.2.2" }

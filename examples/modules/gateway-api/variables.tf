@@ -44,6 +44,11 @@ variable "route_version" {
   default     = "v1"
   nullable    = false
   type        = string
+
+  validation {
+    condition     = contains(["v1", "v1alpha2"], var.route_version)
+    error_message = "Use \"v1\" or \"v1alpha2\"."
+  }
 }
 
 variable "ip_address_type" {

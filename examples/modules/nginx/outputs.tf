@@ -20,7 +20,7 @@ output "config" {
   }
 
   precondition {
-    condition     = !anytrue([for address in flatten([local.binds, local.listeners[*].servers]) : can(regex("(?i)^unix(:|$)", address))])
+    condition     = !can(regex("(?im)^unix(:|$)", join("\n", concat(local.binds, local.listeners[*].servers...))))
     error_message = "nginx reads the host name \"unix\" as the start of a socket's path. Give that host's IP address or full name."
   }
 }

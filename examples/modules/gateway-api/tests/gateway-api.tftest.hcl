@@ -10,6 +10,7 @@ run "gives_each_backend_port_a_slice" {
   command = plan
 
   variables {
+    route_version   = "v1alpha2"
     ip_address_type = "ipv6"
     address_names   = { blue = ["one"] }
     services = {
@@ -37,6 +38,11 @@ run "gives_each_backend_port_a_slice" {
       edge-udp-5005-7005 = "IPv6 UDP 7005 2001:db8::3"
     }
     error_message = "The slices are not the backends."
+  }
+
+  assert {
+    condition     = kubernetes_manifest.route["udp/5004"].manifest.apiVersion == "gateway.networking.k8s.io/v1alpha2"
+    error_message = "The routes should have route_version."
   }
 }
 
