@@ -20,7 +20,8 @@ output "config" {
   }
 
   precondition {
-    condition     = !can(regex("(?im)^unix(:|$)", join("\n", concat(local.binds, local.listeners[*].servers...))))
+    # One search of JSON, since making one list of all servers takes quadratic time.
+    condition     = !can(regex("(?i)\"unix[:\"]", jsonencode([local.binds, local.listeners[*].servers])))
     error_message = "nginx reads the host name \"unix\" as the start of a socket's path. Give that host's IP address or full name."
   }
 }
