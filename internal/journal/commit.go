@@ -7,13 +7,9 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
 )
-
-// maxTailSize weighs the bytes in each commit against how often one writes a blob.
-const maxTailSize = 32 << 10
 
 // proposal is a head that one commit offers in place of the one last seen.
 type proposal struct {
@@ -21,6 +17,9 @@ type proposal struct {
 	head head
 	// listed holds the chunks that a sweep found before the head was sent.
 	listed []string
+	// onARun is set if upkeep is not to delay the commit. The errands then do it.
+	onARun  bool
+	errands errands
 	// repeated is set when the head was sent more than once.
 	repeated bool
 }
@@ -38,7 +37,12 @@ func (j *Journal) propose(ctx context.Context, batch Batch) (proposal, error) {
 	if p.head.Commit%sweepInterval == 0 {
 		p.listed = j.folder.listChunks(ctx)
 	}
+	awaitErrands := func() errands { return errands{} }
+	if p.onARun {
+		awaitErrands = j.startErrands(ctx, p.head)
+	}
 	p.head.version, p.repeated, err = j.folder.put(ctx, headName, value, j.seen.version)
+	p.errands = awaitErrands()
 	if p.repeated && errors.Is(err, store.ErrReadOnly) {
 		// The first copy may have landed, which ErrReadOnly would deny. Reading tells.
 		_, outcome := j.findOutcome(ctx, p)
@@ -54,46 +58,49 @@ func (j *Journal) propose(ctx context.Context, batch Batch) (proposal, error) {
 }
 
 // draft builds the next head, and stores the blobs that it needs, if any.
-func (j *Journal) draft(ctx context.Context, batch Batch) (proposal, error) {
+func (j *Journal) draft(ctx context.Context, batch Batch) (p proposal, err error) {
+	base := j.seen
+	if j.compacted != nil {
+		base = *j.compacted
+		j.compacted = nil // If this proposal loses, its blobs are deleted.
+	}
 	id, commit := newID(), j.seen.Commit+1
-	next := head{
+	p = proposal{id: id, onARun: j.isOnARun(), head: head{
 		Pool:     j.pool,
 		Commit:   commit,
-		Segments: j.seen.Segments,
-		Pages:    j.seen.Pages,
+		Segments: base.Segments,
+		Pages:    base.Pages,
 		Writers:  j.seen.Writers.with(id, commit, j.lastCommit),
-		tail:     pruned(overlay(j.seen.tail, batch.Changes), j.seen.Segments),
-		recent:   slices.Concat(j.seen.recent, batch.History),
-	}
+		tail:     pruned(overlay(base.tail, batch.Changes), base.Segments),
+		recent:   slices.Concat(base.recent, batch.History),
+	}}
 
-	// History leaves the head along with the tail, so that it adds no wait of its own.
-	moveTail := next.tail.size() > maxTailSize
-	moveHistory := len(next.recent) > 0 && (moveTail || sizeOfEntries(next.recent) > maxTailSize)
-	writes, ctx := errgroup.WithContext(ctx)
-	if moveTail {
-		writes.Go(func() (err error) {
-			next.Segments, err = j.folder.addSegment(ctx, next.Segments, next.tail)
-			next.tail = nil
-			return err
-		})
+	limit := maxTailSize
+	if p.onARun {
+		limit *= 2 // The errands compact a head that is between the two.
 	}
-	if moveHistory {
-		writes.Go(func() (err error) {
-			next.Pages, err = j.folder.addToPages(ctx, next.Pages, next.recent)
-			next.recent = nil
-			return err
-		})
+	if p.head.outgrows(limit) {
+		p.head, err = j.folder.compact(ctx, p.head)
 	}
-	err := writes.Wait()
-	return proposal{id: id, head: next}, err
+	return p, err
 }
 
 // accept moves to a proposal that has landed.
 func (j *Journal) accept(ctx context.Context, p proposal) {
 	tflog.Debug(ctx, "Committed to the ledger", j.fields(p.head))
-	j.folder.discard(ctx, slices.Concat(j.seen.chunkNames(), p.listed), p.head)
-	j.seen, j.lastCommit = p.head, p.id
+	garbage := unused(slices.Concat(j.seen.chunkNames(), j.spare, p.listed), p.head)
+	if p.onARun && p.listed == nil { // A sweep collects what the background leaves, so it must finish.
+		j.folder.discardInBackground(ctx, garbage)
+	} else {
+		j.folder.discard(ctx, garbage)
+	}
+
+	j.seen, j.lastCommit, j.compacted = p.head, p.id, p.errands.compacted
+	j.spare = p.errands.written()
 	j.streak++
+	if p.errands.nobodyWaits {
+		j.streak = 0
+	}
 }
 
 // findOutcome finds out whether a refused proposal lost to another writer,
@@ -120,7 +127,7 @@ func (j *Journal) findOutcome(ctx context.Context, p proposal) (head, error) {
 	}
 	// While the head is unchanged, a copy that is still on its way could land.
 	if latest.version != j.seen.version || !p.repeated {
-		j.folder.discard(ctx, p.head.chunkNames(), j.seen, latest)
+		j.folder.discard(ctx, unused(slices.Concat(p.head.chunkNames(), p.errands.written()), j.seen, latest))
 	}
 	return latest, store.ErrConflict
 }

@@ -44,4 +44,8 @@
 // entries to a copy of the last page. Afterwards it deletes the blobs that it
 // has replaced, and the pages that are too old. A crash in between leaves
 // chunks that nothing refers to, which every 128th commit looks for and deletes.
+//
+// A writer that commits again and again to a distant store waits only for the
+// sweep. It sends the overgrown head as it is, writes the blobs meanwhile, and
+// refers to them in its next commit. It deletes in the background.
 package journal

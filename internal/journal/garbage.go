@@ -37,17 +37,32 @@ func (f folder) listChunks(ctx context.Context) []string {
 	return names
 }
 
-// discard deletes those of the named chunks that none of the heads refers to.
-func (f folder) discard(ctx context.Context, names []string, heads ...head) {
+// unused returns those of the named chunks that none of the heads refers to.
+func unused(names []string, heads ...head) []string {
 	needed := map[string]bool{}
 	for _, h := range heads {
 		for _, name := range h.chunkNames() {
 			needed[name] = true
 		}
 	}
-	unused := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return needed[name] })
-	err := inParallel(ctx, len(unused), func(ctx context.Context, n int) error { return f.delete(ctx, unused[n]) })
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return needed[name] })
+}
+
+// discard deletes chunks.
+func (f folder) discard(ctx context.Context, names []string) {
+	err := inParallel(ctx, len(names), func(ctx context.Context, n int) error { return f.delete(ctx, names[n]) })
 	if err != nil { // A later sweep finds them.
 		tflog.Debug(ctx, "Could not delete unused chunks", map[string]any{"error": err.Error()})
 	}
+}
+
+// discardInBackground deletes chunks one by one, which leaves the other
+// connections to commits. It does not wait for the next commit, by when a
+// restore could have brought back a head that needs them.
+func (f folder) discardInBackground(ctx context.Context, names []string) {
+	go func() {
+		for name := range slices.Chunk(names, 1) {
+			f.discard(context.WithoutCancel(ctx), name)
+		}
+	}()
 }

@@ -19,12 +19,14 @@ type spy struct {
 	store.Store
 	// onGet runs before each Get, and onPut in place of each Put, if set.
 	onGet func(key string)
-	onPut func(key string, put func() (store.Version, error)) (store.Version, error)
+	onPut putHook
 
 	mutex                      sync.Mutex
 	keys                       map[string]bool
 	gets, puts, deletes, bytes int
 }
+
+type putHook func(key string, put func() (store.Version, error)) (store.Version, error)
 
 func newSpy(t testing.TB) *spy {
 	t.Helper()
@@ -48,14 +50,15 @@ func (s *spy) Get(ctx context.Context, key string) ([]byte, store.Version, error
 }
 
 func (s *spy) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {
-	s.note(func() { s.puts, s.bytes = s.puts+1, s.bytes+len(value) })
+	var onPut putHook
+	s.note(func() { s.puts, s.bytes, onPut = s.puts+1, s.bytes+len(value), s.onPut })
 	put := func() (store.Version, error) {
 		version, err := s.Store.Put(context.WithoutCancel(ctx), key, value, expected)
 		s.note(func() { s.keys[key] = s.keys[key] || err == nil })
 		return version, err
 	}
-	if s.onPut != nil {
-		return s.onPut(key, put)
+	if onPut != nil {
+		return onPut(key, put)
 	}
 	return put()
 }
@@ -75,7 +78,7 @@ func (s *spy) loseNextReply(meanwhile func()) {
 		if !isHead(key) {
 			return version, err
 		}
-		s.onPut = nil
+		s.note(func() { s.onPut = nil })
 		meanwhile()
 		return "", store.ErrUnavailable
 	}

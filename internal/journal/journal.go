@@ -25,11 +25,17 @@ type Journal struct {
 	lastCommit string
 	// streak counts commits since this writer last looked for one that waits.
 	streak int
+	// distant is set unless the store is a file, where a request costs no round trip.
+	distant bool
+	// compacted, if set, is seen with its tail moved to blobs that nothing refers to yet.
+	compacted *head
+	// spare names those blobs' chunks. The next commit deletes them, unless it refers to them.
+	spare []string
 }
 
 // Open returns a pool's journal. It sends the store no request.
 func Open(s store.Store, pool string) *Journal {
-	return &Journal{pool: pool, folder: folder{store: s, prefix: folderName(pool), patience: defaultPatience}}
+	return &Journal{pool: pool, distant: !store.IsFile(s), folder: folder{store: s, prefix: folderName(pool), patience: defaultPatience}}
 }
 
 // Sync returns what differs from what this Journal last saw or committed: at
@@ -76,6 +82,9 @@ func (j *Journal) advance(ctx context.Context, latest head) (Changes, error) {
 		err := j.fetchSegments(ctx, latest, known)
 		if err == nil {
 			news := latest.changesSince(j.seen)
+			if latest.version != j.seen.version {
+				j.compacted = nil
+			}
 			j.seen = latest
 			tflog.Debug(ctx, "Loaded the ledger", j.fields(latest), map[string]any{"changed_records": len(news)})
 			return news, nil

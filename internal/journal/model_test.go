@@ -32,6 +32,7 @@ var anyEntry = rapid.Custom(func(t *rapid.T) []byte {
 // model is a plain map, and what each of several writers should know of it.
 type model struct {
 	store   *spy
+	distant bool
 	records Changes
 	history [][]byte
 	commits int
@@ -50,10 +51,11 @@ func TestJournalActsAsAMapWithAVersion(t *testing.T) {
 	pools := 0
 	rapid.Check(t, func(t *rapid.T) {
 		pools++
-		m := &model{store: spyOn(file)}
+		m := &model{store: spyOn(file), distant: rapid.Bool().Draw(t, "distant")}
 		for range 3 {
 			j := open(m.store)
 			j.folder.prefix = folderName(fmt.Sprint(pools))
+			j.distant = m.distant
 			m.writers = append(m.writers, &modelWriter{journal: j})
 		}
 		t.Repeat(map[string]func(*rapid.T){"sync": m.sync, "commit": m.commit, "update": m.update, "history": m.readHistory, "": m.checkKeys})
@@ -141,7 +143,7 @@ func (m *model) injectFault(t *rapid.T) (late func()) {
 		if !isHead(key) || fault == "none" {
 			return put()
 		}
-		m.store.onPut = nil
+		m.store.note(func() { m.store.onPut = nil })
 		if fault == "late request" {
 			held = put
 			return "", store.ErrUnavailable
@@ -169,7 +171,12 @@ func (m *model) checkKeys(t *rapid.T) {
 	for _, name := range latest.chunkNames() {
 		want[j.folder.prefix+name] = true
 	}
-	if !maps.Equal(m.store.keys, want) {
-		t.Fatalf("the store has %v, want %v", m.store.keys, want)
+	var got map[string]bool
+	m.store.note(func() { got = maps.Clone(m.store.keys) })
+	if m.distant { // Errands leave chunks for a while.
+		maps.DeleteFunc(got, func(key string, _ bool) bool { return !want[key] })
+	}
+	if !maps.Equal(got, want) {
+		t.Fatalf("the store has %v, want %v", got, want)
 	}
 }
