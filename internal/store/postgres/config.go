@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,8 +24,9 @@ import (
 const (
 	// Many runs share one server, which allows only 100 connections by default.
 	// A run spends most of its time elsewhere, and gives up its own meanwhile.
-	maxConnections = 2
-	maxIdleTime    = time.Second
+	// Three let a commit, a segment and a page of history travel together.
+	maxConnections = 3
+	maxIdleTime    = 3 * time.Second
 	connectTimeout = 10 * time.Second
 )
 
@@ -48,11 +50,11 @@ func parseConfig(url string) (*pgxpool.Config, error) {
 		return nil, errBadURL
 	}
 
-	config.MaxConns, config.MaxConnIdleTime, config.HealthCheckPeriod = maxConnections, maxIdleTime, maxIdleTime/4
+	config.MaxConns, config.MaxConnIdleTime, config.HealthCheckPeriod = maxConnections, maxIdleTime, maxIdleTime/10
+	// A ping would cost a round trip, and the journal repeats a request that meets a dead connection.
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	connection := config.ConnConfig
 	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, connectTimeout)
-	// Named prepared statements do not survive a pooler such as PgBouncer.
-	connection.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	// Among several hosts, only the primary can write and is never behind.
 	severalHosts := slices.ContainsFunc(connection.Fallbacks, func(other *pgconn.FallbackConfig) bool {
 		return other.Host != connection.Host || other.Port != connection.Port

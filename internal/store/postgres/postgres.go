@@ -4,11 +4,9 @@ package postgres
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"sync/atomic"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
@@ -19,6 +17,8 @@ type Store struct {
 	pool     *pgxpool.Pool
 	location string
 	failover store.Failover
+	// released tells a request that waits for a connection that one is free.
+	released chan struct{}
 	// place is the SQL that stands for {place} in statements.
 	place atomic.Pointer[placeSQL]
 	// server is the one that answered the last Get.
@@ -40,7 +40,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("preparing connections to PostgreSQL: %w", err)
 	}
-	s := &Store{pool: pool, location: describe(config.ConnConfig), failover: failover}
+	s := &Store{pool: pool, location: describe(config.ConnConfig), failover: failover, released: make(chan struct{})}
 	s.place.Store(&fullPlace)
 	s.server.Store(&store.Server{})
 	return s, nil
@@ -48,47 +48,47 @@ func Open(ctx context.Context, url string) (*Store, error) {
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
-	var value []byte
-	var version *store.Version
-	var server store.Server
-	err := s.queryRow(ctx, selectEntry, []any{key}, &value, &version, &server.Cluster, &server.Standby)
+	rows, err := s.queryWithPlace(ctx, selectEntry, []byte(key))
 	if hasCode(err, undefinedTable) {
-		err = s.queryRow(ctx, selectServer, nil, &server.Cluster, &server.Standby)
+		rows, err = s.queryWithPlace(ctx, selectNoEntry)
 	}
 	if err != nil {
 		return nil, "", explain(err)
 	}
-	s.server.Store(&server)
+	value, version, cluster, standby := rows[0][0], rows[0][1], rows[0][2], rows[0][3]
+	s.server.Store(&store.Server{Cluster: string(cluster), Standby: string(standby) == "true"})
 	if version == nil {
 		return nil, "", store.ErrNotFound
 	}
-	return value, *version, nil
+	return value, store.Version(version), nil
 }
 
 // Put implements store.Store.
 func (s *Store) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {
-	statement, args := insertEntry, []any{key, rand.Text(), value}
+	statement, args := insertEntry, [][]byte{[]byte(key), []byte(rand.Text()), value}
 	if expected != "" {
-		statement, args = updateEntry, append(args, string(expected))
+		statement, args = updateEntry, append(args, []byte(expected))
 	}
-	var version string
-	err := s.queryRow(ctx, statement, args, &version)
+	rows, err := s.queryWithPlace(ctx, statement, args...)
 	if hasCode(err, undefinedTable) {
-		_, err = s.pool.Exec(ctx, createTable)
+		_, err = s.query(ctx, createTable)
 		// A duplicate means that another run has just created it all.
 		if err == nil || hasCode(err, duplicates...) {
-			err = s.queryRow(ctx, statement, args, &version)
+			rows, err = s.queryWithPlace(ctx, statement, args...)
 		}
 	}
-	if errors.Is(err, pgx.ErrNoRows) {
+	switch {
+	case err != nil:
+		return "", explainWrite(err)
+	case len(rows) == 0:
 		return "", store.ErrConflict
 	}
-	return store.Version(version), explainWrite(err)
+	return store.Version(rows[0][0]), nil
 }
 
 // Delete implements store.Store.
 func (s *Store) Delete(ctx context.Context, key string) error {
-	_, err := s.pool.Exec(ctx, deleteEntry, key)
+	_, err := s.query(ctx, deleteEntry, []byte(key))
 	if hasCode(err, undefinedTable) {
 		return nil
 	}
@@ -97,10 +97,13 @@ func (s *Store) Delete(ctx context.Context, key string) error {
 
 // List implements store.Store.
 func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
-	rows, _ := s.pool.Query(ctx, selectKeys, prefix) // The rows carry the error.
-	keys, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	rows, err := s.query(ctx, selectKeys, []byte(prefix))
 	if hasCode(err, undefinedTable) {
 		return nil, nil
+	}
+	var keys []string
+	for _, found := range rows {
+		keys = append(keys, string(found[0]))
 	}
 	return keys, explain(err)
 }

@@ -11,10 +11,10 @@ import (
 // could find different ledgers, and a role without access would find none.
 const (
 	// The join gives a row, which describes the server, for a missing key too.
-	selectEntry = `SELECT value, version || ' ' || {place}, server.*
-		FROM (` + selectServer + `) AS server LEFT JOIN portplan.entries ON key = $1`
-	selectServer = `SELECT {cluster}::text, pg_is_in_recovery()`
-	insertEntry  = `INSERT INTO portplan.entries VALUES ($1, $2 || '@' || {place}, $3)
+	selectEntry = `SELECT value, version || ' ' || {place}, {cluster}::text, pg_is_in_recovery()::text
+		FROM (SELECT) AS always LEFT JOIN portplan.entries ON key = $1`
+	selectNoEntry = `SELECT NULL, NULL, {cluster}::text, pg_is_in_recovery()::text`
+	insertEntry   = `INSERT INTO portplan.entries VALUES ($1, $2 || '@' || {place}, $3)
 		ON CONFLICT DO NOTHING RETURNING version || ' ' || {place}`
 	updateEntry = `UPDATE portplan.entries SET version = $2 || '@' || {place}, value = $3
 		WHERE key = $1 AND version || ' ' || {place} = $4 RETURNING version || ' ' || {place}`
@@ -39,25 +39,22 @@ func (p placeSQL) fill(statement string) string {
 	return strings.NewReplacer("{place}", place, "{cluster}", p[0]).Replace(statement)
 }
 
-// queryRow runs a statement that mentions {place}, and scans its one row.
-func (s *Store) queryRow(ctx context.Context, statement string, args []any, into ...any) error {
-	run := func(place *placeSQL) error {
-		return s.pool.QueryRow(ctx, place.fill(statement), args...).Scan(into...)
-	}
+// queryWithPlace is query for a statement that mentions {place} or {cluster}.
+func (s *Store) queryWithPlace(ctx context.Context, statement string, args ...[]byte) ([]row, error) {
 	tried := s.place.Load()
-	err := run(tried)
+	rows, err := s.query(ctx, tried.fill(statement), args...)
 	if !hasCode(err, withheld...) {
-		return err
+		return rows, err
 	}
 	allowed, probeErr := s.findAllowedPlace(ctx)
 	if probeErr != nil {
-		return probeErr
+		return nil, probeErr
 	}
 	if *allowed == *tried {
-		return err
+		return nil, err
 	}
 	s.place.Store(allowed)
-	return run(allowed)
+	return s.query(ctx, allowed.fill(statement), args...)
 }
 
 // findAllowedPlace leaves out what the server will not tell this role. Amazon
@@ -65,7 +62,7 @@ func (s *Store) queryRow(ctx context.Context, statement string, args []any, into
 func (s *Store) findAllowedPlace(ctx context.Context) (*placeSQL, error) {
 	numbers := fullPlace
 	for n, number := range numbers {
-		_, err := s.pool.Exec(ctx, "SELECT "+number)
+		_, err := s.query(ctx, "SELECT ("+number+")::text")
 		if hasCode(err, withheld...) {
 			tflog.Warn(ctx, "PostgreSQL withholds some evidence of failovers and restores", map[string]any{"error": err.Error()})
 			numbers[n] = "0"
