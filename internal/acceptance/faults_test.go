@@ -218,8 +218,11 @@ func TestAStoreThatIsDownOrSilentIsAnError(t *testing.T) {
 
 	var plans sync.WaitGroup
 	for address, want := range map[string]string{down.Listener.Addr().String(): "check that the server is up", silent.Addr().String(): "the store is unavailable"} {
-		for _, location := range []string{"postgres://me:" + testbed.Secret + "@" + address + "/ports", "consul://" + address + "/ports", "s3://ports"} {
-			w := newTenant(t, append(testbed.S3Env(address), "PORTPLAN_STORE="+location), 0, 30)
+		clouds := slices.Concat(testbed.S3Env(address), testbed.AzureEnv("http://"+address), testbed.GCSEnv("http://"+address))
+		for _, location := range []string{
+			"postgres://me:" + testbed.Secret + "@" + address + "/ports", "consul://" + address + "/ports", "s3://ports", testbed.AzureLedgers, testbed.GCSLedgers,
+		} {
+			w := newTenant(t, slices.Concat(clouds, []string{"PORTPLAN_STORE=" + location}), 0, 30)
 			plans.Go(func() {
 				result := w.Run("plan")
 				w.Expect(result, "Cannot use the ledger", want)

@@ -1,6 +1,7 @@
 package acceptance_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"sync"
@@ -99,8 +100,26 @@ func expectPoolFilled(t *testing.T, env []string, size int, tenants ...*testbed.
 }
 
 func testTwentyWorkspaces(t *testing.T, server *testbed.Store) {
-	const workspaces, services = 20, 5
+	const workspaces = 20
 	env := server.NewLedger(t)
+	fillAtOnce(t, env, workspaces, 5)
+	newTenant(t, env, workspaces, 1).Refuses("plan", "is full")
+}
+
+var limitedServices = flag.Int("gs.services", 1, "how many services each of ten workspaces adds under Google's limit on writes")
+
+// Google allows one write a second to an object, such as a pool's head.
+func TestTenWorkspacesShareOneWriteASecond(t *testing.T) {
+	t.Parallel()
+	server := testbed.StartGCS(t, time.Second)
+	fillAtOnce(t, server.NewLedger(t), 10, *limitedServices)
+	accepted, throttled := server.Writes()
+	t.Logf("%d writes were accepted, and %d refused with 429", accepted, throttled)
+}
+
+// fillAtOnce makes a pool, and has several workspaces fill it at the same time.
+func fillAtOnce(t *testing.T, env []string, workspaces, services int) {
+	t.Helper()
 	newPoolOwner(t, env, workspaces*services)
 	var tenants []*testbed.Workspace
 	for n := range workspaces {
@@ -108,6 +127,7 @@ func testTwentyWorkspaces(t *testing.T, server *testbed.Store) {
 	}
 
 	var applies sync.WaitGroup
+	began := time.Now()
 	for _, tenant := range tenants {
 		applies.Go(func() {
 			if result := tenant.Run("apply", "-auto-approve"); !result.OK {
@@ -116,8 +136,8 @@ func testTwentyWorkspaces(t *testing.T, server *testbed.Store) {
 		})
 	}
 	applies.Wait()
+	t.Logf("%d workspaces applied %d services each in %.1f s", workspaces, services, time.Since(began).Seconds())
 	expectPoolFilled(t, env, workspaces*services, tenants...)
-	newTenant(t, env, workspaces, 1).Refuses("plan", "is full")
 }
 
 // testMovingIn follows the guide's steps for moving a pool.

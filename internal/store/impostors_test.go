@@ -14,7 +14,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
-// httpStores opens each store that speaks HTTP, at a server that is neither.
+// httpStores opens each store that speaks HTTP, at a server that is none of them.
 func httpStores(t *testing.T, server *httptest.Server) map[string]store.Store {
 	t.Helper()
 	t.Cleanup(server.Close)
@@ -22,7 +22,9 @@ func httpStores(t *testing.T, server *httptest.Server) map[string]store.Store {
 		"Consul": storetest.Open(t, []string{
 			"PORTPLAN_STORE=consul:///ports", "CONSUL_HTTP_ADDR=" + server.URL, "CONSUL_HTTP_TOKEN=" + testbed.Secret,
 		}),
-		"S3": storetest.Open(t, slices.Concat(testbed.S3Env(""), []string{"PORTPLAN_STORE=s3://ports", "AWS_ENDPOINT_URL_S3=" + server.URL})),
+		"S3":     storetest.Open(t, slices.Concat(testbed.S3Env(""), []string{"PORTPLAN_STORE=s3://ports", "AWS_ENDPOINT_URL_S3=" + server.URL})),
+		"Azure":  storetest.Open(t, append(testbed.AzureEnv(server.URL), "PORTPLAN_STORE="+testbed.AzureLedgers)),
+		"Google": storetest.Open(t, append(testbed.GCSEnv(server.URL), "PORTPLAN_STORE="+testbed.GCSLedgers)),
 	}
 }
 
@@ -62,6 +64,8 @@ func TestAnUntrustedCertificateIsRefused(t *testing.T) {
 	stores := httpStores(t, server)
 	storetest.ExpectRefusal(t, storetest.Read(t, stores["Consul"]), "CONSUL_CACERT")
 	storetest.ExpectRefusal(t, storetest.Read(t, stores["S3"]), "AWS_CA_BUNDLE")
+	storetest.ExpectRefusal(t, storetest.Read(t, stores["Azure"]), "SSL_CERT_FILE")
+	storetest.ExpectRefusal(t, storetest.Read(t, stores["Google"]), "SSL_CERT_FILE")
 }
 
 func TestAWebServerIsNotPostgreSQL(t *testing.T) {

@@ -31,6 +31,7 @@ func TestOnEachStore(t *testing.T) {
 			"a place that is not":    testWrongPlace,
 			"a server that is down":  testDown,
 			"a reply that gets lost": testLostReply,
+			"one request each":       testOneRequestEach,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, server) })
 		}
@@ -38,10 +39,15 @@ func TestOnEachStore(t *testing.T) {
 }
 
 // credentialsAdvice is what each store's refusal must point to.
-var credentialsAdvice = map[string]string{"postgres": "PGPASSWORD", "consul": "CONSUL_HTTP_TOKEN", "s3": "AWS credentials"}
+var credentialsAdvice = map[string]string{
+	"postgres": "PGPASSWORD", "consul": "CONSUL_HTTP_TOKEN", "s3": "AWS credentials", "azblob": "Azure credentials", "gs": "Google credentials",
+}
 
 // writeRight is what each store's reader lacks.
-var writeRight = map[string]string{"postgres": "INSERT", "consul": "write on the store's key_prefix", "s3": "s3:PutObject"}
+var writeRight = map[string]string{
+	"postgres": "INSERT", "consul": "write on the store's key_prefix", "s3": "s3:PutObject",
+	"azblob": "Storage Blob Data Contributor", "gs": "roles/storage.objectUser",
+}
 
 func testReader(t *testing.T, server *testbed.Store) {
 	env := server.NewLedger(t)
@@ -78,6 +84,8 @@ func testWrongPlace(t *testing.T, server *testbed.Store) {
 		"postgres": {[]string{"PORTPLAN_STORE=postgres://" + server.Address + "/missing"}, "does not exist"},
 		"consul":   {[]string{"PORTPLAN_STORE=consul://" + server.Address + "/not-in-the-policy"}, "key_prefix"},
 		"s3":       {[]string{"PORTPLAN_STORE=s3://missing", "AWS_ACCESS_KEY_ID=admin"}, "the bucket does not exist"},
+		"azblob":   {[]string{"PORTPLAN_STORE=" + testbed.AzureLedgers + "-missing"}, "the container does not exist"},
+		"gs":       {[]string{"PORTPLAN_STORE=gs://missing"}, "the bucket does not exist"},
 	}[server.Name]
 	s := storetest.Open(t, slices.Concat(server.NewLedger(t), wrong.env))
 	storetest.ExpectRefusal(t, storetest.Read(t, s), wrong.want)
@@ -91,6 +99,22 @@ func testDown(t *testing.T, server *testbed.Store) {
 	proxy.Stop()
 	storetest.ExpectOutage(t, storetest.Read(t, s), "connection refused", "check that the server is up")
 	storetest.ExpectOutage(t, storetest.Write(t, s), "connection refused")
+}
+
+func testOneRequestEach(t *testing.T, server *testbed.Store) {
+	proxy := server.NewProxy(t)
+	s := storetest.Open(t, proxy.Route(server.NewLedger(t)))
+	if err := storetest.Write(t, s); err != nil {
+		t.Fatal(err)
+	}
+	proxy.Count()
+	_, version, err := s.Get(t.Context(), "pool/head")
+	if err == nil {
+		_, err = s.Put(t.Context(), "pool/head", []byte("next"), version)
+	}
+	if requests, writes := proxy.Count(); err != nil || requests != 2 || writes != 1 {
+		t.Errorf("a read and a write made %d requests, %d of them writes, and gave %v", requests, writes, err)
+	}
 }
 
 // testLostReply shows that no library sends a write again, and then reports

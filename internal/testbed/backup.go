@@ -1,6 +1,8 @@
 package testbed
 
 import (
+	"errors"
+	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -33,6 +35,40 @@ func copyLedgerFile(t testing.TB, ledger []string) func(testing.TB) {
 		must(t, os.WriteFile(file+".restored", content, 0o600))
 		must(t, os.Rename(file+".restored", file))
 	}
+}
+
+// bucket is an administrator's access to a store of objects.
+type bucket struct {
+	list   func(t testing.TB, prefix string) []string
+	get    func(t testing.TB, key string) []byte
+	put    func(t testing.TB, key string, content []byte)
+	remove func(t testing.TB, key string)
+}
+
+// download copies a ledger's objects, and returns a function that uploads them again.
+func (b bucket) download(t testing.TB, ledger []string) func(testing.TB) {
+	prefix := pathOf(t, ledger) + "/"
+	saved := map[string][]byte{}
+	for _, key := range b.list(t, prefix) {
+		saved[key] = b.get(t, key)
+	}
+	return func(t testing.TB) {
+		for key, content := range saved {
+			b.put(t, key, content)
+		}
+		for _, key := range b.list(t, prefix) {
+			if _, kept := saved[key]; !kept {
+				b.remove(t, key)
+			}
+		}
+	}
+}
+
+func readAll(t testing.TB, body io.ReadCloser) []byte {
+	t.Helper()
+	content, err := io.ReadAll(body)
+	must(t, errors.Join(err, body.Close()))
+	return content
 }
 
 // locationOf returns the value of PORTPLAN_STORE that a process would get from env.

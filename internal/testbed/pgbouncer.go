@@ -2,7 +2,6 @@ package testbed
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,13 +30,7 @@ server_login_retry = 1
 %s
 `, p.port, port, users, strings.Join(settings, "\n")), 0o644))
 
-	Serve(t, p.command(t, "pgbouncer", config), func() error {
-		connection, err := net.Dial("tcp", loopback(port))
-		if err != nil {
-			return err
-		}
-		return connection.Close()
-	})
+	Serve(t, p.command(t, "pgbouncer", config), accepts(loopback(port)))
 	pooled := *p.Store
 	pooled.Address = loopback(port)
 	pooled.newLedger = func(t testing.TB) []string { return reroute(p.NewLedger(t), p.Address, pooled.Address) }

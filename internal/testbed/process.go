@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,6 +51,17 @@ func Serve(t testing.TB, server *exec.Cmd, ready func() error) {
 		}
 		output, _ := os.ReadFile(log.Name())
 		t.Fatalf("%s did not start: %v\n%s", server.Path, err, output)
+	}
+}
+
+// accepts is ready once something listens at an address.
+func accepts(address string) (ready func() error) {
+	return func() error {
+		connection, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return connection.Close()
 	}
 }
 

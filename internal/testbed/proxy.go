@@ -47,20 +47,31 @@ func RandomFaults(seed uint64, every int) Faults {
 type Proxy struct {
 	server   string
 	listener net.Listener
+	// handshake is how long a new connection takes.
+	handshake time.Duration
 
 	mutex            sync.Mutex
 	faults           Faults
 	requests, writes int
+	// answered is the longest chain of answered requests, each sent after the answer to the last.
+	answered, counted int
 }
 
 // NewProxy runs a proxy, with no faults yet, until the test ends.
 func (s *Store) NewProxy(t testing.TB) *Proxy {
 	t.Helper()
+	return s.NewDistantProxy(t, 0)
+}
+
+// NewDistantProxy runs a proxy that makes the store seem a round trip away:
+// each request, and each new connection, takes that much longer.
+func (s *Store) NewDistantProxy(t testing.TB, roundTrip time.Duration) *Proxy {
+	t.Helper()
 	listener, err := net.Listen("tcp", loopback(FreePort(t))) // After Stop, no other test may get the port.
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Proxy{server: s.Address, listener: listener, faults: Always(Fault{})}
+	p := &Proxy{server: s.Address, listener: listener, handshake: roundTrip, faults: Always(Fault{Delay: roundTrip})}
 	t.Cleanup(p.Stop)
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
@@ -93,9 +104,32 @@ func (p *Proxy) Count() (requests, writes int) {
 	return requests, writes
 }
 
+// RoundTrips returns how many times in a row clients have waited for the server
+// since the last call. A new connection counts as one, and so do requests that
+// overlap, which they reliably do only behind NewDistantProxy.
+func (p *Proxy) RoundTrips() int {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	trips := p.answered - p.counted
+	p.counted = p.answered
+	return trips
+}
+
+// beginTrip returns the function to call when the trip has ended.
+func (p *Proxy) beginTrip() (end func()) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	chain := p.answered + 1
+	return func() {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		p.answered = max(p.answered, chain)
+	}
+}
+
 var (
 	// write matches the start of an HTTP or PostgreSQL request that may change data.
-	write = regexp.MustCompile(`^(PUT|DELETE) /|^(?s:P.{5,60})(INSERT|UPDATE|DELETE|DO) `)
+	write = regexp.MustCompile(`^(PUT|POST|DELETE) /|^(?s:P.{5,60})(INSERT|UPDATE|DELETE|DO) `)
 	// consulRead matches a transaction that only reads.
 	consulRead = regexp.MustCompile(`^PUT /v1/txn\?consistent`)
 )
@@ -111,6 +145,12 @@ func (p *Proxy) admit(request []byte) Fault {
 	return p.faults(isWrite)
 }
 
+// trip is a request on its way.
+type trip struct {
+	Fault
+	end func()
+}
+
 // relay carries one connection until either side, or a fault, ends it.
 func (p *Proxy) relay(testEnded <-chan struct{}, client net.Conn) {
 	defer client.Close()
@@ -119,15 +159,23 @@ func (p *Proxy) relay(testEnded <-chan struct{}, client net.Conn) {
 		return
 	}
 	defer server.Close()
+	endHandshake := p.beginTrip()
+	time.Sleep(p.handshake)
+	endHandshake()
 
-	// pending is the fault of the request that awaits its answer, if any.
-	var pending atomic.Pointer[Fault]
+	// pending is the request that awaits its answer, if any.
+	var pending atomic.Pointer[trip]
 	answered := make(chan struct{})
 	go func() {
 		defer close(answered)
 		defer client.Close()
 		pump(client, server, func(reply []byte) []byte {
-			if fault := pending.Swap(nil); fault != nil && (fault.DropReply || fault.Late) {
+			request := pending.Swap(nil)
+			if request == nil {
+				return reply
+			}
+			request.end()
+			if request.DropReply || request.Late {
 				return nil
 			}
 			return reply
@@ -138,10 +186,10 @@ func (p *Proxy) relay(testEnded <-chan struct{}, client net.Conn) {
 			return request
 		}
 		fault := p.admit(request)
-		pending.Store(&fault)
+		pending.Store(&trip{Fault: fault, end: p.beginTrip()})
 		return fault.spoil(request, client, testEnded)
 	})
-	if fault := pending.Load(); fault != nil && fault.Late {
+	if request := pending.Load(); request != nil && request.Late {
 		select { // A server may abandon the request of a client that has gone.
 		case <-answered:
 		case <-testEnded:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,48 +82,40 @@ func startS3(t testing.TB) *Store {
 		Address:  loopback(port),
 		Reader:   []string{"AWS_ACCESS_KEY_ID=reader"},
 		Stranger: []string{"AWS_SECRET_ACCESS_KEY=wrong" + S3SecretKey},
-		backUp: func(t testing.TB, ledger []string) func(testing.TB) {
-			return downloadObjects(t, admin, pathOf(t, ledger)+"/")
-		},
+		backUp:   s3Objects(admin).download,
 		newLedger: func(testing.TB) []string {
 			return append(S3Env(loopback(port)), "PORTPLAN_STORE=s3://"+s3Bucket+"/"+newLedgerName())
 		},
 	}
 }
 
-// downloadObjects copies all under a prefix, and returns a function that uploads it again.
-func downloadObjects(t testing.TB, client *s3.Client, prefix string) func(testing.TB) {
-	saved := map[string][]byte{}
-	for _, key := range listObjects(t, client, prefix) {
-		object, err := client.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new(s3Bucket), Key: &key})
-		must(t, err)
-		saved[key], err = io.ReadAll(object.Body)
-		must(t, errors.Join(err, object.Body.Close()))
-	}
-	return func(t testing.TB) {
-		for key, content := range saved {
-			_, err := client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(s3Bucket), Key: &key, Body: bytes.NewReader(content)})
-			must(t, err)
-		}
-		for _, key := range listObjects(t, client, prefix) {
-			if _, kept := saved[key]; !kept {
-				_, err := client.DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: new(s3Bucket), Key: &key})
+func s3Objects(admin *s3.Client) bucket {
+	return bucket{
+		list: func(t testing.TB, prefix string) (keys []string) {
+			pages := s3.NewListObjectsV2Paginator(admin, &s3.ListObjectsV2Input{Bucket: new(s3Bucket), Prefix: &prefix})
+			for pages.HasMorePages() {
+				page, err := pages.NextPage(t.Context())
 				must(t, err)
+				for _, object := range page.Contents {
+					keys = append(keys, *object.Key)
+				}
 			}
-		}
+			return keys
+		},
+		get: func(t testing.TB, key string) []byte {
+			object, err := admin.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new(s3Bucket), Key: &key})
+			must(t, err)
+			return readAll(t, object.Body)
+		},
+		put: func(t testing.TB, key string, content []byte) {
+			_, err := admin.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(s3Bucket), Key: &key, Body: bytes.NewReader(content)})
+			must(t, err)
+		},
+		remove: func(t testing.TB, key string) {
+			_, err := admin.DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: new(s3Bucket), Key: &key})
+			must(t, err)
+		},
 	}
-}
-
-func listObjects(t testing.TB, client *s3.Client, prefix string) (keys []string) {
-	pages := s3.NewListObjectsV2Paginator(client, &s3.ListObjectsV2Input{Bucket: new(s3Bucket), Prefix: &prefix})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(t.Context())
-		must(t, err)
-		for _, object := range page.Contents {
-			keys = append(keys, *object.Key)
-		}
-	}
-	return keys
 }
 
 // removeSockets removes what SeaweedFS leaves in /tmp for a port.

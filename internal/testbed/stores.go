@@ -14,7 +14,7 @@ const Secret = "5ec2e7c0ffee"
 
 // Store is a running server on which tests make ledgers.
 type Store struct {
-	// Name is "sqlite", "postgres", "consul" or "s3".
+	// Name is "sqlite", or the scheme of the store's addresses.
 	Name string
 	// Address is the server's host and port. SQLite has none.
 	Address string
@@ -37,7 +37,7 @@ func (s *Store) NewLedger(t testing.TB) (env []string) {
 }
 
 // StoreNames lists the stores. All but the first are shared over a network.
-var StoreNames = []string{"sqlite", "postgres", "consul", "s3"}
+var StoreNames = []string{"sqlite", "postgres", "consul", "s3", "azblob", "gs"}
 
 // StartStore runs the named store's server until the test ends.
 func StartStore(t testing.TB, name string) *Store {
@@ -47,13 +47,15 @@ func StartStore(t testing.TB, name string) *Store {
 		"postgres": func(t testing.TB) *Store { return StartPostgres(t).Store },
 		"consul":   startConsulWithACLs,
 		"s3":       startS3,
+		"azblob":   startAzure,
+		"gs":       func(t testing.TB) *Store { return StartGCS(t, 0).Store },
 	}
 	s := starters[name](t)
 	s.Name = name
 	return s
 }
 
-// EachStore runs a test on each of the four stores, in parallel.
+// EachStore runs a test on each store, in parallel.
 func EachStore(t *testing.T, test func(t *testing.T, s *Store)) {
 	t.Helper()
 	for _, name := range StoreNames {

@@ -49,7 +49,7 @@ func judge(request *http.Request, answer *http.Response) error {
 
 	cause := quote(request, answer)
 	switch {
-	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
+	case httpretry.MayPass(status):
 		return store.Overloaded(cause)
 	case status == http.StatusForbidden && !isRead(request) && strings.Contains(cause.Error(), permissionDenied):
 		return readOnly(cause)

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
+	"github.com/portplan/terraform-provider-portplan/internal/store/azure"
 	"github.com/portplan/terraform-provider-portplan/internal/store/consul"
+	"github.com/portplan/terraform-provider-portplan/internal/store/gcs"
 	"github.com/portplan/terraform-provider-portplan/internal/store/postgres"
 	"github.com/portplan/terraform-provider-portplan/internal/store/s3"
 	"github.com/portplan/terraform-provider-portplan/internal/store/sqlite"
@@ -16,10 +18,10 @@ import (
 
 // errUnknownLocation does not quote the location, which may hold a password.
 var errUnknownLocation = errors.New("the store is neither a file path nor a URL that starts with " +
-	"postgres://, consul:// or s3://; correct it, or put ./ before a file name that has a colon or an equals sign")
+	store.Schemes + "; correct it, or put ./ before a file name that has a colon or an equals sign")
 
-// Open returns the store at a location: a file path, or a postgres://,
-// consul:// or s3:// URL. It sends the store no request.
+// Open returns the store at a location: a file path, or a URL with one of
+// store.Schemes. It sends the store no request.
 func Open(ctx context.Context, location string) (store.Store, error) {
 	location = strings.TrimSpace(location)
 	if IsFile(location) {
@@ -36,6 +38,10 @@ func Open(ctx context.Context, location string) (store.Store, error) {
 		return openConsul(location)
 	case "s3":
 		return openS3(ctx, location)
+	case "azblob":
+		return openAzure(location)
+	case "gs":
+		return openGCS(location)
 	default:
 		return nil, errUnknownLocation
 	}
@@ -72,6 +78,35 @@ func openS3(ctx context.Context, location string) (store.Store, error) {
 	}))
 }
 
+// These names go into URLs as they are.
+var (
+	azureAccount   = regexp.MustCompile(`^[a-z0-9]{3,24}$`)
+	azureContainer = regexp.MustCompile(`^[a-z0-9-]{3,63}$`)
+	googleBucket   = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,221}$`)
+)
+
+func openAzure(location string) (store.Store, error) {
+	address, ok := parseAddress(location, azure.Arguments...)
+	container, prefix, _ := strings.Cut(address.prefix, "/")
+	if !ok || !azureAccount.MatchString(address.host) || !azureContainer.MatchString(container) {
+		return nil, errors.New("the store's Azure URL is not valid; write azblob://account/container/prefix, with the names in lower case, " +
+			"and put credentials in the ARM_* variables. Its options are " + strings.Join(azure.Arguments, ", "))
+	}
+	return opened(azure.Open(azure.Location{Account: address.host, Container: container, Prefix: prefix, Options: address.options}))
+}
+
+func openGCS(location string) (store.Store, error) {
+	const option = "impersonate_service_account"
+	// A service account's name is the one place for an @, which would otherwise mean credentials.
+	place, query, _ := strings.Cut(location, "?")
+	address, ok := parseAddress(place+"?"+strings.ReplaceAll(query, "@", "%40"), option)
+	if !ok || !googleBucket.MatchString(address.host) {
+		return nil, errors.New("the store's Google URL is not valid; write gs://bucket/prefix, optionally with ?" + option +
+			"=, and put credentials in the GOOGLE_* variables")
+	}
+	return opened(gcs.Open(gcs.Location{Bucket: address.host, Prefix: address.prefix, ServiceAccount: address.options.Get(option)}))
+}
+
 // opened keeps a nil pointer out of the interface.
 func opened[S store.Store](s S, err error) (store.Store, error) {
 	if err != nil {
@@ -83,7 +118,7 @@ func opened[S store.Store](s S, err error) (store.Store, error) {
 var (
 	windowsDrive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
 	// A mistyped address must not become a local file, whose ledger nobody else would see.
-	likeAnAddress = regexp.MustCompile(`(?i)://|^[^\\/]*[:=]|^(postgres|postgresql|consul|s3);?//|[&;? ](password|token)=`)
+	likeAnAddress = regexp.MustCompile(`(?i)://|^[^\\/]*[:=]|^(postgres|postgresql|consul|s3|azblob|gs);?//|[&;? ](password|token)=`)
 )
 
 // IsFile reports whether a location is the path of a local file.

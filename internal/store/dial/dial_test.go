@@ -3,6 +3,7 @@ package dial_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store/dial"
@@ -14,7 +15,8 @@ const secret = testbed.Secret
 
 // settings complete a location. Nothing here is ever connected to.
 func settings(location string) []string {
-	return append(testbed.S3Env("127.0.0.1:1"), "PORTPLAN_STORE="+location,
+	clouds := slices.Concat(testbed.S3Env("127.0.0.1:1"), testbed.AzureEnv("http://127.0.0.1:6"), testbed.GCSEnv("http://127.0.0.1:7/storage/v1/"))
+	return append(clouds, "PORTPLAN_STORE="+location,
 		"CONSUL_HTTP_ADDR=https://127.0.0.1:2", "PGHOST=127.0.0.1", "PGPORT=3", "PGDATABASE=ports")
 }
 
@@ -32,8 +34,12 @@ func TestLocations(t *testing.T) {
 		"CONSUL://127.0.0.1:5/a/B/":                     "consul://127.0.0.1:5/a/B",
 		"consul:///a?datacenter=west":                   "consul://127.0.0.1:2/a?datacenter=west",
 		"consul:///?partition=p&namespace=n":            "consul://127.0.0.1:2?namespace=n&partition=p",
-		"S3://bucket":                                   "s3://bucket at http://127.0.0.1:1",
-		"s3://bucket/a%20b?region=eu-west-1":            "s3://bucket/a b at http://127.0.0.1:1",
+		"AZBLOB://portplan/ledgers/a/B/?tenant_id=t":    "azblob://portplan/ledgers/a/B at 127.0.0.1:6",
+		"azblob://portplan/ledgers":                     "azblob://portplan/ledgers at 127.0.0.1:6",
+		"GS://bucket/a/":                                "gs://bucket/a at http://127.0.0.1:7",
+		"gs://bucket?impersonate_service_account=a@b.c": "gs://bucket at http://127.0.0.1:7",
+		"S3://bucket":                        "s3://bucket at http://127.0.0.1:1",
+		"s3://bucket/a%20b?region=eu-west-1": "s3://bucket/a b at http://127.0.0.1:1",
 	} {
 		if got := storetest.Open(t, settings(" "+location+"\n")).String(); got != want {
 			t.Errorf("%q opened %s, want %s", location, got, want)
@@ -55,7 +61,7 @@ func TestFiles(t *testing.T) {
 func TestMistakesAreRefusedWithoutASecret(t *testing.T) {
 	for advice, locations := range map[string][]string{
 		"neither a file path nor a URL": {
-			"", " ", ":memory:", "127.0.0.1:8500/ports", "file:///a.db", "s3//bucket", "consul:",
+			"", " ", ":memory:", "127.0.0.1:8500/ports", "file:///a.db", "s3//bucket", "gs//bucket", "azblob//account/container", "https://account.blob.core.windows.net/ledgers?sig=" + secret, "consul:",
 			"postgress://me:" + secret + "@db/x",
 			"postgres:/me:" + secret + "@db/x",
 			"postgres//me:" + secret + "@db/x",
@@ -92,6 +98,11 @@ func TestMistakesAreRefusedWithoutASecret(t *testing.T) {
 			"consul://agent/a//b", "consul://agent/../b", "consul://agent/a#b",
 			"consul://agent/x&token=" + secret, "consul://agent;token=" + secret, "consul://agent/x?datacenter=a?token=" + secret,
 		},
+		"azblob://account/container/prefix": {
+			"azblob://portplan", "azblob://portplan.blob.core.windows.net/ledgers", "azblob://portplan/Ledgers",
+			"azblob://portplan/ledgers?sig=" + secret, "azblob://portplan:" + secret + "@ledgers", "azblob://portplan/ledgers;AccountKey=" + secret,
+		},
+		"gs://bucket/prefix": {"gs://", "gs://Bucket", "gs://host:4443/bucket", "gs://me:" + secret + "@bucket", "gs://bucket?access_token=" + secret},
 		"s3://bucket/prefix": {"s3://", "s3://bucket/x&secret_key=" + secret, "s3://id:12/" + secret + "@bucket", "s3://host:9000/bucket", "s3://bucket/%zz" + secret},
 	} {
 		for _, location := range locations {
@@ -120,6 +131,20 @@ func TestASecretInTheWrongVariableIsNotShown(t *testing.T) {
 			{"PGDATABASE=postgres://me:" + secret + "@127.0.0.1/ports"},
 			{"PGDATABASE=dbname=ports password=" + secret},
 			{"PGSSLMODE=require", "PGSSLCERT=" + os.DevNull, "PGSSLKEY=" + key},
+		},
+		testbed.AzureLedgers: {
+			{"AZURE_STORAGE_CONNECTION_STRING=" + secret},
+			{"AZURE_STORAGE_CONNECTION_STRING=AccountName=portplan;AccountKey=!" + secret + ";BlobEndpoint=http://127.0.0.1:1"},
+			testbed.AzureEnv("http://me:" + secret + "@127.0.0.1:1"),
+			{"ARM_ACCESS_KEY=!" + secret, "AZURE_STORAGE_CONNECTION_STRING="},
+			{"ARM_SAS_TOKEN=" + secret, "AZURE_STORAGE_CONNECTION_STRING="},
+			{"ARM_CLIENT_SECRET_FILE_PATH=" + secret, "AZURE_STORAGE_CONNECTION_STRING="},
+			{"ARM_ENVIRONMENT=" + secret},
+		},
+		testbed.GCSLedgers: {
+			{"STORAGE_EMULATOR_HOST=me:" + secret + "@127.0.0.1:1"},
+			{"GOOGLE_CREDENTIALS=" + secret, "GOOGLE_OAUTH_ACCESS_TOKEN="},
+			{`GOOGLE_APPLICATION_CREDENTIALS={"private_key": "` + secret, "GOOGLE_OAUTH_ACCESS_TOKEN="},
 		},
 		"s3://bucket": {
 			{"AWS_ENDPOINT_URL_S3=http://id:" + secret + "@127.0.0.1:1"},

@@ -53,6 +53,12 @@ func Transport(next http.RoundTripper, isRead func(*http.Request) bool) http.Rou
 	})
 }
 
+// MayPass reports whether an answer's status asks the client to come back later.
+func MayPass(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
+		(status >= http.StatusInternalServerError && status != http.StatusNotImplemented)
+}
+
 // notTaken is the policy for writes: no connection was made, or a rate limit refused the request.
 func notTaken(_ context.Context, answer *http.Response, err error) (bool, error) {
 	if failed, ok := errors.AsType[*net.OpError](err); ok {

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
-	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
 )
@@ -29,54 +28,50 @@ func isCheckKey(key string) bool {
 	return strings.HasPrefix(key, checkKeyPrefix) && !strings.Contains(key, "/")
 }
 
-// habits are what writes must know of a server.
-type habits struct {
-	// bareETags is set for a server that compares If-Match with the ETag
-	// without its quotes, as Ceph does.
-	bareETags bool
-	// clockOffset is how far the server's clock is ahead of ours.
-	clockOffset time.Duration
-}
+func checkKey(n int) string { return fmt.Sprint(checkKeyPrefix, "-", n%checkKeyCount) }
 
-func (h habits) ifMatch(etag string) string {
-	if h.bareETags {
+func spell(etag string, bare bool) string {
+	if bare {
 		return strings.Trim(etag, `"`)
 	}
 	return etag
 }
 
-// checkedHabits checks the server before the first write.
-func (s *Store) checkedHabits(ctx context.Context) (habits, error) {
-	s.checking.Lock()
-	defer s.checking.Unlock()
-	if s.habits != nil {
-		return *s.habits, nil
+// putChecked is put for a server that may mishandle conditions. Accepting a false
+// one would let two runs take a port, so that is ruled out before the first write.
+// Refusing a true one does no harm, so that is looked into after the first refusal.
+func (s *Store) putChecked(ctx context.Context, key string, value []byte, etag string) (store.Version, error) {
+	if _, err := s.checkRefusalsOnce(ctx); err != nil {
+		return "", err
 	}
-	found, err := s.checkConditions(ctx)
-	if err == nil {
-		s.habits = &found
+	bare := s.bareETags.Load()
+	version, err := s.put(ctx, key, value, spell(etag, bare))
+	if !errors.Is(err, store.ErrConflict) {
+		return version, err
 	}
-	return found, err
+	if _, err := s.checkAcceptanceOnce(ctx); err != nil {
+		return "", err
+	}
+	if s.bareETags.Load() == bare {
+		return "", store.ErrConflict
+	}
+	return s.put(ctx, key, value, spell(etag, !bare))
 }
 
-// checkConditions refuses a server that accepts a write whose condition is
-// false, where two runs could win the same port, or refuses one that is true.
-func (s *Store) checkConditions(ctx context.Context) (habits, error) {
-	key := fmt.Sprint(checkKeyPrefix, "-", rand.N(checkKeyCount))
-	// The first write of a key succeeds by right.
-	if err := s.expectRefusal(ctx, habits{}, key, "If-None-Match", "", 2); err != nil {
-		return habits{}, err
-	}
-	found, err := s.findHabits(ctx, key)
-	if err != nil {
-		return habits{}, err
-	}
-	return found, s.expectRefusal(ctx, found, key, "If-Match", wrongETag, 1)
+// checkRefusals refuses a server that accepts a write whose condition is false.
+// It tries both conditions at once, on two objects.
+func (s *Store) checkRefusals(ctx context.Context) (struct{}, error) {
+	first := rand.N(checkKeyCount)
+	var checks errgroup.Group
+	checks.Go(func() error { return s.expectRefusal(ctx, checkKey(first), "") })
+	checks.Go(func() error { return s.expectRefusal(ctx, checkKey(first+1), wrongETag) })
+	return struct{}{}, checks.Wait()
 }
 
-func (s *Store) expectRefusal(ctx context.Context, h habits, key, header, etag string, tries int) error {
-	for range tries {
-		_, err := s.put(ctx, h, key, []byte(checkText), etag)
+// expectRefusal tries twice, since the first write may create the object by right.
+func (s *Store) expectRefusal(ctx context.Context, key, etag string) error {
+	for range 2 {
+		_, err := s.put(ctx, key, []byte(checkText), etag)
 		if errors.Is(err, store.ErrConflict) {
 			return nil
 		}
@@ -84,43 +79,57 @@ func (s *Store) expectRefusal(ctx context.Context, h habits, key, header, etag s
 			return err
 		}
 	}
+	header := "If-Match"
+	if etag == "" {
+		header = "If-None-Match"
+	}
 	return fmt.Errorf("the server ignores %s, so two runs could take the same port; %s", header, conditionsAdvice)
 }
 
-// findHabits finds the spelling of a true condition that the server accepts.
-func (s *Store) findHabits(ctx context.Context, key string) (habits, error) {
-	etag, clockOffset, err := s.readCheck(ctx, key)
+// checkAcceptance finds the spelling of a true condition that the server accepts.
+func (s *Store) checkAcceptance(ctx context.Context) (struct{}, error) {
+	key := checkKey(rand.N(checkKeyCount))
+	if err := s.expectRefusal(ctx, key, ""); err != nil { // The object now exists.
+		return struct{}{}, err
+	}
+	bare, err := s.findSpelling(ctx, key)
+	if err == nil && bare {
+		err = s.expectRefusal(ctx, key, spell(wrongETag, bare))
+	}
+	if err == nil {
+		s.bareETags.Store(bare)
+	}
+	return struct{}{}, err
+}
+
+func (s *Store) findSpelling(ctx context.Context, key string) (bare bool, err error) {
+	etag, err := s.readCheck(ctx, key)
 	if err != nil {
-		return habits{}, err
+		return false, err
 	}
 	for _, bare := range []bool{false, true} {
-		h := habits{bareETags: bare, clockOffset: clockOffset}
-		_, err := s.put(ctx, h, key, []byte(checkText), etag)
-		if !errors.Is(err, store.ErrConflict) {
-			return h, err
+		if _, err := s.put(ctx, key, []byte(checkText), spell(etag, bare)); !errors.Is(err, store.ErrConflict) {
+			return bare, err
 		}
 	}
 
-	latest, _, err := s.readCheck(ctx, key)
+	latest, err := s.readCheck(ctx, key)
 	if err != nil {
-		return habits{}, err
+		return false, err
 	}
 	if latest != etag { // With KMS, each write of the same text has an ETag of its own.
-		return habits{}, fmt.Errorf("%w: other runs are checking it too; run again", store.ErrBusy)
+		return false, fmt.Errorf("%w: other runs are checking it too; run again", store.ErrBusy)
 	}
-	return habits{}, fmt.Errorf("the server refuses If-Match even with the right ETag; %s", conditionsAdvice)
+	return false, fmt.Errorf("the server refuses If-Match even with the right ETag; %s", conditionsAdvice)
 }
 
-func (s *Store) readCheck(ctx context.Context, key string) (etag string, clockOffset time.Duration, err error) {
+func (s *Store) readCheck(ctx context.Context, key string) (etag string, err error) {
 	object, _, err := s.get(ctx, key)
 	if errors.Is(err, store.ErrNotFound) {
-		return "", 0, fmt.Errorf("the server refuses If-None-Match even for a new object; %s", conditionsAdvice)
+		return "", fmt.Errorf("the server refuses If-None-Match even for a new object; %s", conditionsAdvice)
 	}
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
-	if now, known := middleware.GetServerTime(object.ResultMetadata); known {
-		clockOffset = time.Until(now)
-	}
-	return *object.ETag, clockOffset, nil
+	return *object.ETag, nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +15,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
 	"github.com/portplan/terraform-provider-portplan/internal/store/httpretry"
+	"github.com/portplan/terraform-provider-portplan/internal/store/objects"
 )
 
 // Location says where a ledger is.
@@ -32,6 +33,12 @@ type Location struct {
 var errSecretInEndpoint = errors.New("the S3 endpoint must hold only the server's address; correct AWS_ENDPOINT_URL_S3, " +
 	"and put credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 
+var (
+	googleEndpoint = regexp.MustCompile(`(?i)^[^/]*//[^/]*\.googleapis\.com(:\d+)?(/|$)`)
+	errGoogle      = errors.New("the S3 endpoint is Google's, which takes neither this client's signature nor its conditional writes; " +
+		"use gs://bucket/prefix as the store")
+)
+
 // Open returns the store at a location, which the AWS_* variables and shared
 // files complete. It does not connect.
 func Open(ctx context.Context, location Location) (*Store, error) {
@@ -46,24 +53,33 @@ func Open(ctx context.Context, location Location) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; correct the AWS_* variable or profile at fault", err)
 	}
-	client := s3.NewFromConfig(settings, configure)
-	if store.MayHoldSecret(aws.ToString(client.Options().BaseEndpoint)) {
+	s := &Store{location: location, encryption: encryption}
+	s.client = s3.NewFromConfig(settings, s.configure)
+	s.checkRefusalsOnce, s.checkAcceptanceOnce = objects.Once(s.checkRefusals), objects.Once(s.checkAcceptance)
+	switch endpoint := aws.ToString(s.client.Options().BaseEndpoint); {
+	case store.MayHoldSecret(endpoint):
 		return nil, errSecretInEndpoint
+	case googleEndpoint.MatchString(endpoint):
+		return nil, errGoogle
 	}
-	return &Store{client: client, location: location, encryption: encryption}, nil
+	return s, nil
 }
 
-func configure(options *s3.Options) {
+func (s *Store) configure(options *s3.Options) {
 	options.Credentials = explainedCredentials{options.Credentials}
 	// The SDK's retries would repeat a write that may have landed.
 	options.Retryer, options.RetryMaxAttempts = aws.NopRetryer{}, 0
-	isRead := func(request *http.Request) bool { return request.Method == http.MethodGet }
-	options.HTTPClient = httpretry.NewClient(httpretry.Transport(httpretry.TransportFunc(options.HTTPClient.Do), isRead))
+	options.HTTPClient = objects.NewClient(httpretry.TransportFunc(options.HTTPClient.Do), &s.clock)
 	// Other servers seldom have a DNS name for each bucket.
 	options.UsePathStyle = options.BaseEndpoint != nil
 	// Over HTTPS the SDK sends its checksum as a trailer, which Ceph, OCI and Alibaba refuse.
 	options.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 	options.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+}
+
+// isDirectoryBucket goes by the endings that Amazon keeps for such buckets and their access points.
+func (l Location) isDirectoryBucket() bool {
+	return strings.HasSuffix(l.Bucket, "--x-s3") || strings.HasSuffix(l.Bucket, "--xa-s3")
 }
 
 func (l Location) encryption() (types.ServerSideEncryption, error) {

@@ -73,6 +73,8 @@ func explainAnswer(response *http.Response, answer smithy.APIError) error {
 		return errors.New("the bucket does not exist; create it, or correct the store's URL")
 	case status == http.StatusNotImplemented && blamesEncryption(answer):
 		return fmt.Errorf("%w; %s", cause, encryptionAdvice)
+	case status == http.StatusNotImplemented && strings.Contains(strings.ToLower(answer.ErrorMessage()), "md5"):
+		return fmt.Errorf("%w; if this is a directory bucket, give its full name, which ends in --x-s3", cause)
 	case status == http.StatusNotImplemented:
 		return fmt.Errorf("%w; %s", cause, conditionsAdvice)
 	// A 409 is a race that the rival may lose too, so it does not prove that the key has changed.

@@ -11,14 +11,14 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/portplan/terraform-provider-portplan/internal/store"
+	"github.com/portplan/terraform-provider-portplan/internal/store/objects"
 )
 
 // Store is a store.Store in S3.
@@ -27,9 +27,13 @@ type Store struct {
 	location   Location
 	encryption types.ServerSideEncryption
 
-	checking sync.Mutex
-	// habits is nil until the server has been seen to enforce conditions.
-	habits *habits
+	clock objects.Clock
+
+	// checkRefusalsOnce and checkAcceptanceOnce test a server other than Amazon's.
+	checkRefusalsOnce, checkAcceptanceOnce func(context.Context) (struct{}, error)
+	// bareETags is set for a server that compares If-Match with the ETag
+	// without its quotes, as Ceph does.
+	bareETags atomic.Bool
 }
 
 // Get implements store.Store.
@@ -59,23 +63,25 @@ func (s *Store) get(ctx context.Context, key string) (*s3.GetObjectOutput, []byt
 
 // Put implements store.Store.
 func (s *Store) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {
-	h, err := s.checkedHabits(ctx)
-	if err != nil {
-		return "", err
+	if s.isAmazon() {
+		return s.put(ctx, key, value, objects.Tag(expected))
 	}
-	return s.put(ctx, h, key, value, etagOf(expected))
+	return s.putChecked(ctx, key, value, objects.Tag(expected))
 }
 
-func (s *Store) put(ctx context.Context, h habits, key string, value []byte, etag string) (store.Version, error) {
-	// Every server takes this checksum, and a bucket with Object Lock demands one.
-	checksum := md5.Sum(value)
+// put writes an object if it has an ETag, or with "" if it does not exist.
+func (s *Store) put(ctx context.Context, key string, value []byte, etag string) (store.Version, error) {
 	request := &s3.PutObjectInput{
 		Bucket:               &s.location.Bucket,
 		Key:                  s.objectKey(key),
 		Body:                 bytes.NewReader(value),
-		ContentMD5:           new(base64.StdEncoding.EncodeToString(checksum[:])),
-		Metadata:             map[string]string{writtenAt: time.Now().Add(h.clockOffset).UTC().Format(time.RFC3339)},
+		Metadata:             map[string]string{writtenAt: s.clock.Stamp()},
 		ServerSideEncryption: s.encryption,
+	}
+	// A bucket with Object Lock demands a checksum, and only a directory bucket refuses this one.
+	if !s.location.isDirectoryBucket() {
+		checksum := md5.Sum(value)
+		request.ContentMD5 = new(base64.StdEncoding.EncodeToString(checksum[:]))
 	}
 	if s.location.KMSKeyID != "" {
 		request.SSEKMSKeyId = &s.location.KMSKeyID
@@ -83,7 +89,7 @@ func (s *Store) put(ctx context.Context, h habits, key string, value []byte, eta
 	if etag == "" {
 		request.IfNoneMatch = new("*")
 	} else {
-		request.IfMatch = new(h.ifMatch(etag))
+		request.IfMatch = &etag
 	}
 	written, err := s.client.PutObject(ctx, request)
 	err = explainWrite(err)
@@ -135,5 +141,7 @@ func (s *Store) String() string {
 	}
 	return address
 }
+
+func (s *Store) isAmazon() bool { return s.client.Options().BaseEndpoint == nil }
 
 func (s *Store) objectKey(key string) *string { return new(s.location.Prefix + key) }

@@ -67,6 +67,9 @@ func (b *bucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodPut:
 		b.put(w, r)
+	case r.URL.Query().Has("session"):
+		fmt.Fprintf(w, `<CreateSessionResult><Credentials><AccessKeyId>id</AccessKeyId><SecretAccessKey>key</SecretAccessKey>
+			<SessionToken>token</SessionToken><Expiration>%s</Expiration></Credentials></CreateSessionResult>`, time.Now().Add(time.Hour).Format(time.RFC3339))
 	case r.URL.Query().Has("list-type"):
 		b.listOneKey(w, r.URL.Query().Get("continuation-token"))
 	case exists:
@@ -149,12 +152,34 @@ func TestCeph(t *testing.T) {
 	expectSwaps(t, ceph.open(t, ""))
 }
 
+func TestADirectoryBucket(t *testing.T) {
+	directory := &bucket{refuses: func(header http.Header) string {
+		if header.Get("Content-MD5") != "" || header.Get("X-Amz-S3session-Token") == "" {
+			return "NotImplemented"
+		}
+		return ""
+	}}
+	env := directory.serve(t, "--usw2-az1--x-s3/ports")
+	// The SDK would put the bucket's name before a host's, but not before an IP address.
+	expectSwaps(t, storetest.Open(t, env))
+}
+
+func TestGooglesEndpointIsRefused(t *testing.T) {
+	_, err := storetest.TryOpen(t, append(testbed.S3Env(""), "AWS_ENDPOINT_URL_S3=https://storage.googleapis.com", "PORTPLAN_STORE=s3://bucket"))
+	storetest.ExpectRefusal(t, err, "use gs://")
+}
+
 func TestAServerThatMishandlesIfMatchIsRefused(t *testing.T) {
 	for want, matches := range map[string]func(header, etag string) bool{
 		"even with the right ETag": func(string, string) bool { return false },
 		"ignores If-Match":         func(header, _ string) bool { return !strings.HasPrefix(header, `"`) },
 	} {
-		storetest.ExpectRefusal(t, storetest.Write(t, (&bucket{matches: matches}).open(t, "")), want, "postgres://")
+		s := (&bucket{matches: matches}).open(t, "")
+		first, err := s.Put(t.Context(), "key", []byte("first"), "")
+		if err == nil {
+			_, err = s.Put(t.Context(), "key", []byte("second"), first)
+		}
+		storetest.ExpectRefusal(t, err, want, "postgres://")
 	}
 }
 
@@ -245,6 +270,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{http.StatusBadRequest, "KMS.DisabledException", "", "is enabled"},
 		{http.StatusForbidden, "AccessDenied", "User: a is not authorized to perform: kms:Decrypt on resource: b", "kms:GenerateDataKey to write"},
 		{http.StatusNotImplemented, "NotImplemented", "Server side encryption specified but KMS is not configured", "correct sse"},
+		{http.StatusNotImplemented, "NotImplemented", "This bucket does not support Content Md5 header.", "directory bucket"},
 		{http.StatusForbidden, "RequestTimeTooSkewed", "", "clock"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

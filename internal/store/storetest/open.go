@@ -39,7 +39,7 @@ func TryOpen(t testing.TB, env []string) (store.Store, error) {
 	return s, err
 }
 
-var storeSetting = regexp.MustCompile(`^(PORTPLAN_STORE|PG|CONSUL_|AWS_)`)
+var storeSetting = regexp.MustCompile(`^(PORTPLAN_STORE|PG|CONSUL_|AWS_|ARM_|AZURE|GOOGLE_|STORAGE_EMULATOR_|ACTIONS_ID_TOKEN_|SYSTEM_)`)
 
 // replaceSettings swaps the variables that steer stores, and returns the old ones.
 func replaceSettings(env []string) (old []string) {
