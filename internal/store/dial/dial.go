@@ -80,9 +80,9 @@ func openS3(ctx context.Context, location string) (store.Store, error) {
 
 // These names go into URLs as they are.
 var (
-	azureAccount   = regexp.MustCompile(`^[a-z0-9]{3,24}$`)
-	azureContainer = regexp.MustCompile(`^[a-z0-9-]{3,63}$`)
-	googleBucket   = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,221}$`)
+	azureAccount   = regexp.MustCompile(`^[a-z0-9]+$`)
+	azureContainer = regexp.MustCompile(`^[a-z0-9-]+$`)
+	googleBucket   = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]+$`)
 )
 
 func openAzure(location string) (store.Store, error) {
