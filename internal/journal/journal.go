@@ -82,7 +82,7 @@ func (j *Journal) advance(ctx context.Context, latest head) (Changes, error) {
 		err := j.fetchSegments(ctx, latest, known)
 		if err == nil {
 			news := latest.changesSince(j.seen)
-			if latest.version != j.seen.version {
+			if latest.version != j.seen.version || latest.Commit != j.seen.Commit {
 				j.compacted = nil
 			}
 			j.seen = latest
