@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"slices"
@@ -19,9 +18,7 @@ import (
 
 func openAt(t *testing.T, handler http.Handler) store.Store {
 	t.Helper()
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return storetest.Open(t, append(testbed.AzureEnv(server.URL), "PORTPLAN_STORE="+testbed.AzureLedgers))
+	return storetest.OpenBehind(t, handler, testbed.AzureEnv, testbed.AzureLedgers)
 }
 
 // Azurite keeps the stamp, and a proxy adds what Azure would say of a copy.

@@ -12,7 +12,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -77,15 +76,6 @@ func must[T any](t *testing.T) func(T, error) T {
 	}
 }
 
-func writeFile(t *testing.T, content []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, content, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func newBundle(t *testing.T, password string) []byte {
 	key := must[*rsa.PrivateKey](t)(rsa.GenerateKey(rand.Reader, 2048))
 	signed := must[[]byte](t)(x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, key.Public(), key))
@@ -100,7 +90,7 @@ const (
 
 func TestTheBackendsCredentialsWork(t *testing.T) {
 	const head, withToken = "https://acct.blob.core.windows.net/ledgers/head", "/ledgers/head Bearer entra-token"
-	file, bundle := writeFile(t, []byte("from-file\n")), newBundle(t, "password")
+	file, bundle := testbed.TempFile(t, []byte("from-file\n")), newBundle(t, "password")
 	for name, test := range map[string]struct {
 		env, options string
 		want         []string
@@ -113,7 +103,7 @@ func TestTheBackendsCredentialsWork(t *testing.T) {
 		"a secret's file":     {"ARM_CLIENT_ID=other ARM_CLIENT_SECRET_FILE_PATH=" + file, "client_id=app&tenant_id=tenant", []string{"client_id=app&", "client_secret=from-file&", withToken}},
 		"a certificate": {app + "ARM_CLIENT_CERTIFICATE_PASSWORD=password ARM_CLIENT_CERTIFICATE=" + base64.StdEncoding.EncodeToString(bundle), "",
 			[]string{"client_assertion=ey", withToken}},
-		"a certificate's file": {app + "ARM_CLIENT_CERTIFICATE_PASSWORD=password ARM_CLIENT_CERTIFICATE_PATH=" + writeFile(t, bundle), "", []string{"client_assertion=ey", withToken}},
+		"a certificate's file": {app + "ARM_CLIENT_CERTIFICATE_PASSWORD=password ARM_CLIENT_CERTIFICATE_PATH=" + testbed.TempFile(t, bundle), "", []string{"client_assertion=ey", withToken}},
 		"an OIDC token":        {app + "ARM_USE_OIDC=true ARM_OIDC_TOKEN=given", "", []string{"client_assertion=given", withToken}},
 		"an OIDC token's file": {app + "ARM_OIDC_TOKEN_FILE_PATH=" + file, "", []string{"client_assertion=from-file&", withToken}},
 		"GitHub Actions": {app + gitHub, "",

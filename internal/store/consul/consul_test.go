@@ -9,8 +9,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,15 +16,6 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/store/storetest"
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
-
-func writeFile(t *testing.T, content []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, content, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 func TestUsualSettings(t *testing.T) {
 	server := testbed.StartStore(t, "consul")
@@ -40,14 +29,14 @@ func TestUsualSettings(t *testing.T) {
 		agent.ServeHTTP(w, r)
 	}))
 	defer front.Close()
-	authority := "CONSUL_CACERT=" + writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}))
+	authority := "CONSUL_CACERT=" + testbed.TempFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}))
 	secure := "PORTPLAN_STORE=consul://" + front.Listener.Addr().String()
 	_, token, _ := strings.Cut(server.NewLedger(t)[1], "=")
 
 	for name, env := range map[string][]string{
 		"TLS":           {secure + "/portplan/a", "CONSUL_HTTP_SSL=true", authority},
 		"an address":    {"PORTPLAN_STORE=consul:///portplan/b", "CONSUL_HTTP_ADDR=" + front.URL, authority},
-		"a token file":  {"CONSUL_HTTP_TOKEN=", "CONSUL_HTTP_TOKEN_FILE=" + writeFile(t, []byte(token+"\n"))},
+		"a token file":  {"CONSUL_HTTP_TOKEN=", "CONSUL_HTTP_TOKEN_FILE=" + testbed.TempFile(t, []byte(token+"\n"))},
 		"a data center": {"PORTPLAN_STORE=consul://" + server.Address + "/portplan/c?datacenter=dc1"},
 	} {
 		s := storetest.Open(t, slices.Concat(server.NewLedger(t), env))

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,10 +45,7 @@ const federation = `{
 
 // Every case names its credentials, so none reaches the search for a machine's identity.
 func TestTheBackendsCredentialsWork(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "credentials.json")
-	if err := os.WriteFile(file, []byte(federation), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	file := testbed.TempFile(t, []byte(federation))
 	type variables = map[string]string
 	for want, test := range map[string]struct {
 		env     variables

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"slices"
@@ -20,9 +19,7 @@ import (
 
 func openAt(t *testing.T, handler http.Handler) store.Store {
 	t.Helper()
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return storetest.Open(t, append(testbed.GCSEnv(server.URL), "PORTPLAN_STORE="+testbed.GCSLedgers))
+	return storetest.OpenBehind(t, handler, testbed.GCSEnv, testbed.GCSLedgers)
 }
 
 func TestOnTheEmulator(t *testing.T) {

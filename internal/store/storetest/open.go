@@ -1,6 +1,8 @@
 package storetest
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
@@ -19,6 +21,14 @@ func Open(t testing.TB, env []string) store.Store {
 		t.Fatal(err)
 	}
 	return s
+}
+
+// OpenBehind opens a location at a server that a handler stands for. env gives the pairs that lead to an endpoint.
+func OpenBehind(t testing.TB, handler http.Handler, env func(endpoint string) []string, location string) store.Store {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return Open(t, append(env(server.URL), "PORTPLAN_STORE="+location))
 }
 
 // environment lets parallel tests take turns, which t.Setenv does not.
