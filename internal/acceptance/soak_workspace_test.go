@@ -51,10 +51,7 @@ func (r soakResource) state(name string) *ledger.State {
 }
 
 func soakProposal(kind ledger.Kind, name string) ledger.Proposal {
-	return ledger.Proposal{
-		Pool: maybe.Known(soakPoolName), Kind: kind, Name: maybe.Known(name), Request: allocator.Request{Seed: name},
-		Fingerprint: func() ledger.Fingerprint { return nil },
-	}
+	return ledger.Proposal{Pool: maybe.Known(soakPoolName), Kind: kind, Name: maybe.Known(name), Request: allocator.Request{Seed: name}}
 }
 
 func (w *soakWorkspace) addServices(count int) {
@@ -142,7 +139,7 @@ func (w *soakWorkspace) importLeaks(ctx context.Context, run *ledger.Run, state 
 	if !w.killed {
 		return nil
 	}
-	claims, problems := run.List(ctx, soakPoolName, ledger.Service, nil)
+	claims, problems := run.List(ctx, soakPoolName, ledger.Service)
 	if problems.Failed() {
 		return refusalOf(soakPoolName, problems)
 	}

@@ -94,7 +94,7 @@ var workspaces = scenarios{
 		s := l.site(poolBlock("100-109"), many("team", 3, ownPool)).with("CI=true")
 		s.lacks(s.with("PORTPLAN_STORE=chosen.db").Must("plan"), warning)
 		result := s.Must("plan")
-		s.Expect(result, warning, "postgres://, consul:// or s3://")
+		s.Expect(result, warning, "postgres://, consul://, s3://")
 		s.lacks(result, "similar warning")
 	},
 }

@@ -149,6 +149,9 @@ func (p *Pool) Usable() ports.Set { return p.usable }
 // Pickable returns the numbers that the pool may give out unasked.
 func (p *Pool) Pickable() ports.Set { return p.pickable }
 
+// Strategy returns how the pool picks.
+func (p *Pool) Strategy() Strategy { return p.strategy }
+
 // Static returns the numbers that go only to those who ask for them.
 func (p *Pool) Static() ports.Set { return p.static }
 

@@ -46,7 +46,7 @@ func lengthenHistory(b *testing.B, setting string, changes int) {
 			states = append(states, ledger.State{Pool: "all", Owner: claim.Owner, Token: claim.Token, Revision: claim.Revision, Contents: contents})
 		}
 		_, releasing := run.Release(b.Context(), "all", selection)
-		_, rebuilding := run.Rebuild(b.Context(), "all", states)
+		_, rebuilding := run.Rebuild(b.Context(), "all", []ledger.StateFile{{Resources: states}}, false)
 		problems = slices.Concat(problems, releasing, rebuilding)
 		made += 2 * len(states)
 	}

@@ -54,7 +54,7 @@ func (p *program) connect(ctx context.Context, access access) (*connection, erro
 	if location == "" {
 		if _, err := os.Stat(dial.DefaultLocation); err != nil {
 			return nil, failuref("No ledger", "This folder has no %s. Give --store, or set PORTPLAN_STORE, to what the provider uses: "+
-				"the path of a file, or a postgres://, consul:// or s3:// address. To rebuild a lost %[1]s here, give --store %[1]s.", dial.DefaultLocation)
+				"the path of a file, or a %s address. To rebuild a lost %[1]s here, give --store %[1]s.", dial.DefaultLocation, store.Schemes)
 		}
 		location = dial.DefaultLocation
 	}
@@ -62,7 +62,7 @@ func (p *program) connect(ctx context.Context, access access) (*connection, erro
 	if err != nil {
 		return nil, failuref("Invalid store", "Check --store, or PORTPLAN_STORE: %v.", err)
 	}
-	options := ledger.Options{Workspace: person(), ReadOnly: true, Program: programPath(), Describe: topology.Contents, Now: p.now}
+	options := ledger.Options{Workspace: person(), ReadOnly: true, DefaultFile: dial.DefaultPath(), Program: programPath(), Describe: topology.Contents, Now: p.now}
 	reader := ledger.NewRun(opened, options)
 	options.ReadOnly = access == readOnly
 	return &connection{store: opened, run: ledger.NewRun(opened, options), reader: reader, progress: p.err.progress}, nil

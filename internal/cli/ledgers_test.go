@@ -11,6 +11,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
 	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 )
@@ -116,7 +117,7 @@ func generateHistory(random *rand.Rand, steps int) (claims []*ledger.Claim, even
 		}
 		if index < 0 {
 			claims = append(claims, claim)
-			log(ledger.Claimed, []ledger.Port{portOf(claim)}, nil, nil)
+			log(record.Claimed, []ledger.Port{portOf(claim)}, nil, nil)
 			continue
 		}
 		old := claims[index]
@@ -125,16 +126,16 @@ func generateHistory(random *rand.Rand, steps int) (claims []*ledger.Claim, even
 		switch random.IntN(4) {
 		case 0:
 			claim, claims = old, slices.Delete(claims, index, index+1)
-			log(ledger.Freed, nil, nil, had)
+			log(record.Freed, nil, nil, had)
 		case 1:
 			claim.Grants, claim.Name, event.FormerName = old.Grants, fmt.Sprint("renamed/", step), old.Name
-			log(ledger.Changed, nil, had, nil)
+			log(record.Changed, nil, had, nil)
 		case 2:
 			claim.Grants, claim.Addresses = old.Grants, old.Addresses
-			log(ledger.Freed, nil, nil, had)
-			log(ledger.Replaced, nil, had, nil)
+			log(record.Freed, nil, nil, had)
+			log(record.Replaced, nil, had, nil)
 		case 3:
-			log(ledger.Changed, []ledger.Port{portOf(claim)}, nil, had)
+			log(record.Changed, []ledger.Port{portOf(claim)}, nil, had)
 		}
 	}
 	return claims, events

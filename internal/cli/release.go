@@ -45,15 +45,18 @@ or a rename of the workspace, live claims still show the old name.`,
 }
 
 func parseSelection(workspace string, owners []string) (ledger.Selection, error) {
-	selection := ledger.Selection{Workspace: strings.TrimSpace(workspace)}
-	if selection.Workspace == "" && len(owners) == 0 {
+	var selection ledger.Selection
+	if workspace = strings.TrimSpace(workspace); workspace != "" {
+		selection.Workspaces = []string{workspace}
+	}
+	if workspace == "" && len(owners) == 0 {
 		return selection, errors.New("release needs --workspace, or the claims to free, as in app/web")
 	}
 	for _, text := range owners {
 		kind, name, _ := strings.Cut(strings.TrimSpace(text), "/")
 		owner := ledger.Owner{Kind: ledger.Kind(strings.ToLower(kind)), Name: name}
-		if name == "" || !slices.Contains([]ledger.Kind{ledger.App, ledger.Service, ledger.Pool}, owner.Kind) {
-			return selection, fmt.Errorf("%s names no claim: write app/NAME, service/NAME or pool/NAME", problem.Quote(text))
+		if name == "" || !slices.Contains([]ledger.Kind{ledger.App, ledger.Service, ledger.PortKind, ledger.Pool}, owner.Kind) {
+			return selection, fmt.Errorf("%s names no claim: write app/NAME, service/NAME, port/NAME or pool/NAME", problem.Quote(text))
 		}
 		selection.Owners = append(selection.Owners, owner)
 	}
@@ -65,13 +68,14 @@ func (p *program) release(ctx context.Context, c *connection, pool string, selec
 	if err != nil {
 		return err
 	}
-	claims, problems := selection.Choose(s.Claims, s.Closure)
+	if err := checkSelection(s, selection); err != nil {
+		return err
+	}
+	choice, problems := c.reader.Choose(ctx, s.Name, selection)
 	if problems.Failed() {
 		return failure(problems)
 	}
-	if err := checkSelection(s, selection, claims); err != nil {
-		return err
-	}
+	claims := choice.Freed
 	if !confirmed {
 		printClaims(p.out, claims)
 		p.out.paragraph(plain, "This would free %s in pool %q. Nothing has changed: add --yes once nothing uses these ports.", claimsText(claims), s.Name)
@@ -80,7 +84,8 @@ func (p *program) release(ctx context.Context, c *connection, pool string, selec
 	}
 
 	done := c.progress("Releasing claims in pool %s", s.Name)
-	claims, problems = c.run.Release(ctx, s.Name, selection)
+	choice, problems = c.run.Release(ctx, s.Name, selection)
+	claims = choice.Freed
 	done()
 	if problems.Failed() {
 		return failure(problems)
@@ -96,27 +101,13 @@ func (p *program) release(ctx context.Context, c *connection, pool string, selec
 }
 
 // checkSelection refuses what is probably a slip of the keyboard.
-func checkSelection(s *ledger.Snapshot, selection ledger.Selection, chosen []*ledger.Claim) error {
-	var problems problem.List
+func checkSelection(s *ledger.Snapshot, selection ledger.Selection) error {
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Workspaces, s.Awaited))))
-	if selection.Workspace != "" && !slices.Contains(known, selection.Workspace) {
+	if len(selection.Workspaces) > 0 && !slices.ContainsFunc(known, selection.Names) {
 		return failuref("Workspace not found", "Pool %q has no claim of workspace %s.%s To list those that have one, run portplan status %[1]s. What plans hold needs no release: it expires.",
-			s.Name, problem.Quote(selection.Workspace), problem.Suggest(selection.Workspace, known))
+			s.Name, problem.Quote(selection.Workspaces[0]), problem.Suggest(selection.Workspaces[0], known))
 	}
-	found := make(map[ledger.Owner]bool, len(chosen))
-	for _, claim := range chosen {
-		found[claim.Owner] = true
-	}
-	where := ""
-	if selection.Workspace != "" {
-		where = " in workspace " + problem.Quote(selection.Workspace)
-	}
-	for _, owner := range selection.Owners {
-		if !found[owner] {
-			problems.Errorf(nil, "Claim not found", "Pool %q has no %s%s, so nothing was freed.", s.Name, owner, where)
-		}
-	}
-	return asError(problems)
+	return nil
 }
 
 func printClaims(out *printer, claims []*ledger.Claim) {

@@ -2,44 +2,76 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
 func (p *program) reopenCommand() *cobra.Command {
-	var force bool
+	var all, force bool
 	command := &cobra.Command{
-		Use:   "reopen POOL",
+		Use:   "reopen (POOL | --all)",
 		Short: "Let a closed pool give ports again",
-		Long: `Let a closed pool give ports again. It refuses while a workspace that the
-ledger knows of has not been rebuilt since the pool closed.`,
-		Example:           "  portplan reopen nodes",
-		Args:              takes("a POOL"),
+		Long: `Let a closed pool give ports again. It refuses until a rebuild has found each of
+its claims in a state, and has seen each workspace that the ledger knows of.
+
+--force is final for the states that closed the pool. Any other that shows a loss
+closes it again.`,
+		Example: `  portplan reopen nodes
+  portplan reopen --all --force   # after a switchover that lost nothing`,
+		Args: func(command *cobra.Command, args []string) error {
+			if all && len(args) > 0 {
+				return errors.New("give a POOL or --all, not both")
+			}
+			if all {
+				return nil
+			}
+			return takes("a POOL, or --all")(command, args)
+		},
 		ValidArgsFunction: p.completePoolArgument,
 		RunE: p.withLedger(readWrite, func(ctx context.Context, c *connection, args []string) error {
-			return p.reopen(ctx, c, args[0], force)
+			if all {
+				return p.reopenAll(ctx, c, force)
+			}
+			s, err := c.pool(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return asError(p.reopen(ctx, c, s, force))
 		}),
 	}
-	command.Flags().BoolVar(&force, "force", false, "go on without the missing workspaces, and keep their claims")
+	command.Flags().BoolVar(&all, "all", false, "reopen every closed pool")
+	command.Flags().BoolVar(&force, "force", false, "go on without the missing states, and keep the claims that the ledger has")
 	return command
 }
 
-func (p *program) reopen(ctx context.Context, c *connection, pool string, force bool) error {
-	s, err := c.pool(ctx, pool)
+// reopenAll goes on past a pool that has to stay closed.
+func (p *program) reopenAll(ctx context.Context, c *connection, force bool) error {
+	pools, err := c.pools(ctx)
 	if err != nil {
 		return err
 	}
-	if s.Closure == nil {
-		p.out.line(plain, "Pool %q is open already.", s.Name)
-		return nil
+	var refusals problem.List
+	for _, s := range pools {
+		refusals.Add(p.reopen(ctx, c, s, force))
 	}
+	return asError(refusals)
+}
+
+// reopen asks the ledger about an open pool too, since that may record what the store's address says of failovers.
+func (p *program) reopen(ctx context.Context, c *connection, s *ledger.Snapshot, force bool) problem.List {
 	done := c.progress("Reopening pool %s", s.Name)
 	problems := c.run.Reopen(ctx, s.Name, force)
 	done()
-	if problems.Failed() {
-		return failure(problems)
+	switch {
+	case problems.Failed():
+		return problems
+	case s.Closure == nil:
+		p.out.line(plain, "Pool %q is open already.", s.Name)
+		return nil
 	}
 	p.out.line(plain, "Pool %q is open, with %s.", s.Name, problem.Count(s.Claimed.Len(), "claimed port"))
 	// After a false alarm nothing was rebuilt, and the list would be every claim.

@@ -97,6 +97,5 @@ func (p *printer) closure(s *ledger.Snapshot) {
 	}
 	p.newline()
 	p.paragraph(red, "%s", closureText(s))
-	p.line(plain, "  In each workspace that uses it:  terraform state pull | portplan rebuild -")
-	p.line(plain, "  After the last of them:          portplan reopen %s", s.Name)
+	p.paragraph(plain, "%s", s.NextStep())
 }

@@ -17,13 +17,11 @@ func TestPlansWithUnknowns(t *testing.T) {
 			planned, _ = ledger.PlanWithoutStore(web.in("other").proposal(prior, prior.Private))
 			w.expect("ports in another pool", planned.Numbers(), "")
 		},
-		"with no store, a replacement still names its heir": func(w *world) {
-			a := staticWeb(w)
-			saved := a.set(site).plan(flags{replace: []string{"web"}, readOnly: true})
-			first, _ := ledger.PlanWithoutStore(site.proposal(a.state["web"], a.state["web"].Private))
-			second, _ := ledger.PlanWithoutStore(site.proposal(nil, first.Private))
-			saved.changes[0].private = second.Private
-			saved.apply().quiet()
+		"with no store, a replacement is refused": func(w *world) {
+			prior := staticWeb(w).state["web"]
+			first, _ := ledger.PlanWithoutStore(web.proposal(prior, prior.Private))
+			_, problems := ledger.PlanWithoutStore(web.proposal(nil, first.Private))
+			w.outcome(problems).fails("Replacement would lose its ports")
 		},
 		"with no store, a range may have gaps that it will inherit": func(w *world) {
 			gapped := app("web", "a=100", "c=102")

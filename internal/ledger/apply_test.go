@@ -11,6 +11,7 @@ import (
 func between(saved *savedPlan, meanwhile func()) *applying {
 	a := saved.start()
 	a.step(inOrder)
+	a.settle()
 	meanwhile()
 	a.finish(inOrder)
 	return a
@@ -149,13 +150,6 @@ func TestOwnership(t *testing.T) {
 			a.set().importAs(web).plan().apply().ok()
 			w.expectClaims("web:105")
 		},
-		"a change from another workspace says so": func(w *world) {
-			copied := w.workspace("a").deliver(web).copy()
-			copied.name = "b"
-			copied.plan().quiet()
-			copied.set(web.label("changed")).plan().warns(`last applied from workspace "a", and this is "b"`)
-			copied.set().plan().warns("last applied from another workspace")
-		},
 		"an import that is up to date gets no warning": func(w *world) {
 			w.workspace("a").deliver(web)
 			w.workspace("a").importAs(web).plan().quiet()
@@ -173,7 +167,7 @@ func TestOwnership(t *testing.T) {
 				_, problems = ledger.PlanWithoutStore(proposal)
 				w.outcome(problems).fails("Invalid state")
 			}
-			_, problems := w.operator().Rebuild(w.context(), poolName, []ledger.State{damaged})
+			_, problems := w.operator().Rebuild(w.context(), poolName, stateFile([]ledger.State{damaged}), false)
 			w.outcome(problems).fails("Invalid state")
 		},
 		"old state follows the ledger": func(w *world) {
@@ -185,19 +179,6 @@ func TestOwnership(t *testing.T) {
 			refreshed := old.plan().refreshed
 			w.expect("resources", len(refreshed), 1)
 			w.expect("ports", refreshed["web"].holding.Numbers(), "101-102")
-		},
-		"release frees what it selects": func(w *world) {
-			a := w.workspace("a").deliver(app("api", "http"), web)
-			w.workspace("b").deliver(app("db", "sql"), app("mail", "smtp"))
-			w.release(ledger.Selection{})
-			w.release(ledger.Selection{Workspace: "platform"})
-			w.release(ledger.Selection{Workspace: "a", Owners: []ledger.Owner{app("db").Owner}})
-			w.expect("claims", len(w.snapshot(poolName).Claims), 5)
-			w.release(ledger.Selection{Workspace: "a"})
-			w.release(ledger.Selection{Owners: []ledger.Owner{app("db").Owner}})
-			w.expectClaims("mail:103")
-			w.workspace("c", app("new", "http")).plan().shows("new:104")
-			a.plan().shows("api:100", "web:101").warns("Claim was released", `"operator"`)
 		},
 	}.run(t)
 }
@@ -289,27 +270,20 @@ func TestChangeOfPool(t *testing.T) {
 			a.plan().shows("web:105-106")
 			saved.apply().fails(`"b" gets 106, not 100`)
 		},
-		"new apps leave the numbers of a pool that is being renamed": func(w *world) {
-			w.platform.deliver(pool(poolName, "100-109"), web)
-			w.workspace("a").deliver(app("db", "sql"))
-			w.platform.set(pool("hosts", "100-109").at("_nodes"), app("api", "http").in("hosts"), web.in("hosts"))
-			w.platform.plan(flags{readOnly: true, replace: []string{"_nodes"}}).shows("api:102", "web:100")
-			w.platform.plan(flags{readOnly: true}).shows("api:102", "web:100").apply().ok()
-		},
-		"a second rename still leaves those of other workspaces": func(w *world) {
-			w.workspace("a").deliver(web)
-			w.platform.deliver(pool("hosts", "100-109").at("_nodes"))
-			w.platform.deliver(pool("fleet", "100-109").at("_nodes"), app("api", "http").in("fleet"))
-			w.workspace("b", app("db", "sql").in("fleet")).plan().shows("db:102")
-			w.expectClaimsIn("fleet", "api:101")
-		},
-		"a replacement keeps its numbers too, under a read-only plan": func(w *world) {
-			start(w).plan(flags{replace: []string{"web"}, readOnly: true}).shows("web:105-106").apply().ok()
-			w.expectClaims()
-		},
-		"so does a replacement whose pool is unknown": func(w *world) {
-			start(w).set(app("web", "a", "b").in("other").poolLater()).plan(replaceWeb).apply().ok()
-			w.expectClaimsIn("other", "web:105-106")
+		"it is refused while another workspace has claims, and the way out shares no port": func(w *world) {
+			renaming := w.platform.copy().set(pool("hosts", "100-109").at("_nodes"))
+			a := w.workspace("a")
+			between(renaming.plan(), func() { a.deliver(web) }).fails("Other workspaces use this pool")
+			renaming.plan().fails(`app "web" of workspace "a"`, "static in both")
+
+			old, next := pool(poolName, "100-109"), pool("hosts", "100-109")
+			old.Definition.Static, next.Definition.Static = "100-109", "100-109"
+			w.platform.deliver(old, next)
+			w.workspace("b", app("db", "sql").in("hosts")).plan().fails()
+			a.deliver(web.in("hosts"))
+			w.platform.deliver(pool("hosts", "100-109"))
+			w.workspace("b").deliver(app("db", "sql").in("hosts"))
+			w.expectClaimsIn("hosts", "db:101", "web:100")
 		},
 		"state wins over a claim that a restore has brought back": func(w *world) {
 			a := start(w)
@@ -369,7 +343,7 @@ func TestChangeOfPool(t *testing.T) {
 		"it warns of another workspace, and keeps the old name taken": func(w *world) {
 			a := start(w)
 			a.name = "b"
-			a.plan().warns("last applied from another workspace")
+			a.plan().warns("another workspace name")
 			a.name = "a"
 			a.config["zoo"] = app("web", "a", "b").at("zoo")
 			a.plan().fails("Name is taken")
@@ -392,7 +366,6 @@ func TestChangeOfPool(t *testing.T) {
 		"an unknown pool hides the numbers, and keeps them": func(w *world) {
 			a := start(w).set(app("web", "a", "b").poolLater())
 			a.plan().shows("web:").apply().ok()
-			a.plan(flags{replace: []string{"web"}, createFirst: true}).apply().ok()
 			w.expectClaims("web:105-106")
 		},
 		"leaving every pool frees, and joining one keeps": func(w *world) {
@@ -402,13 +375,12 @@ func TestChangeOfPool(t *testing.T) {
 			a.deliver(app("web", "http"))
 			w.expectClaims("web:106")
 		},
-		"a renamed pool takes its workspace's apps along": func(w *world) {
-			w.platform.deliver(pool(poolName, "100-109"), app("web", "http=105"))
-			w.workspace("a").deliver(app("api", "http"))
-			applied := w.platform.set(pool("hosts", "100-109").at("_nodes"), app("web", "http").in("hosts")).plan().apply()
-			applied.warns(`but app "api" of workspace "a" stay under the old name`)
-			w.expectClaimsIn("hosts", "web:105")
-			w.workspace("b", app("db", "sql").in("hosts")).plan().shows("db:101")
+		"a renamed pool takes its workspace's apps along, and new ones leave their numbers": func(w *world) {
+			w.platform.deliver(pool(poolName, "100-109"), web)
+			w.platform.set(pool("hosts", "100-109").at("_nodes"), app("api", "http").in("hosts"), web.in("hosts"))
+			w.platform.plan(flags{readOnly: true}).shows("api:101", "web:100").apply().ok()
+			_, problems := w.operator().List(w.context(), poolName, ledger.App)
+			w.outcome(problems).fails(`is now called "hosts"`)
 		},
 	}.run(t)
 }

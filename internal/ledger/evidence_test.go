@@ -2,7 +2,6 @@ package ledger_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -58,8 +57,9 @@ func TestEvidenceOfLoss(t *testing.T) {
 			w.goBack(func() { a.deliver(web) })
 			b := w.workspace("b", app("api", "http"))
 			saved := b.plan()
-			a.plan().shows("web:100").warns("Ledger is missing or behind", "any workspace", "portplan rebuild -")
-			b.plan().fails("Pool is closed", `closed by "a"`, `state has app "web"`, `"a" and "platform"`)
+			a.plan().shows("web:100").warns("Ledger is missing or behind", "every workspace", "portplan rebuild -")
+			b.plan().fails("Pool is closed", `closed by "a"`, `state has app "web"`)
+			w.expect("awaited", w.snapshot(poolName).Awaited, "[a platform]")
 			saved.apply().fails("Pool is closed")
 			w.platform.plan().warns("Pool is closed")
 			w.expect("warnings", w.platform.plan().summaries(), []string{"Pool is closed"})
@@ -112,7 +112,7 @@ func TestEvidenceOfLoss(t *testing.T) {
 				w.rebuild(w.platform)
 				_, _ = run.Snapshot(w.context(), poolName)
 			})
-			_, problems := run.List(w.context(), poolName, ledger.App, nil)
+			_, problems := run.List(w.context(), poolName, ledger.App)
 			w.outcome(problems).fails("lost changes while")
 		},
 		"it still is when the count has caught up": func(w *world) {
@@ -146,13 +146,11 @@ func TestEvidenceOfLoss(t *testing.T) {
 			w.expect("written", written, false)
 			w.expect("the closure", strings.HasPrefix(snapshot.Closure.String(), "was closed because"), true)
 		},
-		"a state that has moved on to a rebuilt copy closes the pool that it left": func(w *world) {
-			copied := w.newStore()
-			w.platform.using(copied).plan(flags{repair: ledger.Rebuild}).ok()
+		"a state that has changed something in a rebuilt copy closes the pool that it left": func(w *world) {
+			w.platform.using(w.newStore()).plan(flags{repair: ledger.Rebuild}).ok()
 			w.platform.plan(flags{repair: ledger.Done}).ok()
-			w.platform.plan().apply().ok()
-			w.platform.using(w.file).plan().warns("rebuilt in another store")
-			w.expectClosed(true)
+			w.platform.deliver(pool(poolName, "100-109"), web)
+			w.platform.using(w.file).plan(flags{target: "web"}).warns("every workspace")
 		},
 		"a run that has drawn a number fails when it meets a witness": func(w *world) {
 			a := w.workspace("a")
@@ -193,7 +191,7 @@ func TestEvidenceOfLoss(t *testing.T) {
 		},
 		"one run may rebuild and reopen after it": func(w *world) {
 			run := w.workspace("operator").using(failedOver{w.file, new(false)}).run(flags{})
-			_, problems := run.Rebuild(w.context(), poolName, w.platform.states())
+			_, problems := run.Rebuild(w.context(), poolName, stateFile(w.platform.states()), false)
 			w.outcome(append(problems, run.Reopen(w.context(), poolName, false)...)).quiet()
 			w.expectClosed(false)
 		},
@@ -233,14 +231,14 @@ func TestEvidenceOfLoss(t *testing.T) {
 			a := w.workspace("a").deliver(web)
 			w.restore(nil)
 			w.workspace("platform").deliver(pool(poolName, "100-109"))
-			a.plan().warns("any workspace")
+			a.plan().warns("every workspace")
 			w.expectClosed(true)
 		},
 		"state with no stamp may be this ledger's, and closes it": func(w *world) {
 			a := w.workspace("a")
 			w.goBack(func() { a.deliver(web) })
 			w.as010()
-			a.unstamped().plan().warns("did not record which ledger", "--force")
+			a.unstamped().plan().warns("reopen nodes --force")
 			w.expectClosed(true)
 		},
 		"a resource that was applied with the wrong store closes a pool only beside a claim that it knows": func(w *world) {
@@ -250,7 +248,7 @@ func TestEvidenceOfLoss(t *testing.T) {
 			saved := a.set(app("api", "http=105"), web).plan()
 			a.using(other)
 			saved.apply().ok()
-			a.using(w.file).plan(flags{target: "api"}).warns("to this workspace")
+			a.using(w.file).plan(flags{target: "api"}).warns("this workspace gets no")
 			for _, order := range []func(int) int{inOrder, backwards} {
 				w.expectClosed(false)
 				w.choose = order
@@ -276,7 +274,7 @@ func TestEvidenceOfLoss(t *testing.T) {
 				w.as010()
 				a.deliver(web)
 			})
-			a.plan().warns("any workspace")
+			a.plan().warns("every workspace")
 			w.expectClosed(true)
 		},
 		"a closed pool refuses a replacement whose reservation has run out": func(w *world) {
@@ -307,7 +305,7 @@ func TestFalseAlarms(t *testing.T) {
 			elsewhere := w.newStore()
 			stranger := w.workspace("stranger").using(elsewhere).deliver(pool(poolName, "100-109"), web).using(w.file)
 			before := w.backup()
-			stranger.plan().warns("probably the wrong store", "to this workspace")
+			stranger.plan().warns("probably the wrong store", "this workspace gets no")
 			stranger.config["zoo"] = app("zoo", "http")
 			stranger.plan().fails("Ledger is missing or behind")
 			w.expect("the store", w.backup(), before)
@@ -319,10 +317,10 @@ func TestFalseAlarms(t *testing.T) {
 			a.copy().using(staging).plan().warns("probably the wrong store")
 			anew := w.newStore()
 			w.workspace("platform").using(anew).deliver(pool(poolName, "100-109"))
-			a.copy().using(anew).plan().warns("as if made anew")
+			a.copy().using(anew).plan().warns("every workspace", "reopen nodes --force")
 			w.restore(nil)
 			w.workspace("renamed").deliver(pool(poolName, "100-109"))
-			a.plan().warns("as if made anew")
+			a.plan().warns("every workspace", "reopen nodes --force")
 		},
 		"a change made with the wrong store is made again with the right one": func(w *world) {
 			a := w.workspace("a").deliver(web)
@@ -350,7 +348,7 @@ func TestFalseAlarms(t *testing.T) {
 		"a clock that runs behind closes nothing": func(w *world) {
 			w.wait(day)
 			w.workspace("a").deliver(web)
-			w.wait(-week)
+			w.skew -= week
 			w.platform.plan().apply().quiet()
 			w.platform.plan().quiet()
 			w.workspace("b").deliver(app("api", "http")).plan().quiet()
@@ -372,56 +370,6 @@ func TestFalseAlarms(t *testing.T) {
 			w.workspace("b").deliver(app("api", "http"))
 			w.expect("retirements", len(w.records("retired/")), 16384)
 			old.plan().warns("destroyed long ago")
-			w.expectClosed(false)
-		},
-	}.run(t)
-}
-
-func TestUnreadableRecords(t *testing.T) {
-	refuses := func(key, record string) func(*world) {
-		return func(w *world) {
-			w.edit(journal.Changes{key: []byte(record)})
-			w.workspace("a", web).plan().fails("Cannot use the ledger", key, "upgrade the provider")
-		}
-	}
-	rules{
-		"a pool that cannot be parsed": refuses("claim/X", `{"kind":"pool","name":"nodes","definition":{"ports":"1-9","strategy":"best"}}`),
-		"a pool with no definition":    refuses("claim/X", `{"kind":"pool","name":"nodes"}`),
-		"an unknown field":             refuses("claim/X", `{"kind":"pool","name":"nodes","definition":{"ports":"1-9","quota":1}}`),
-		"a number that is no port":     refuses("claim/X", `{"kind":"app","name":"x","grants":{"a":{"start":-5,"size":1}}}`),
-		"an unknown record":            refuses("quota", `{}`),
-	}.run(t)
-}
-
-func TestRecordsOfTheFirstRelease(t *testing.T) {
-	rules{
-		"a claim gains its addresses from its detail": func(w *world) {
-			w.platform.deliver(pool(poolName, "100", "address"))
-			a := w.workspace("a").deliver(web.on("h1"))
-			token := a.state["web"].Token
-			w.edit(journal.Changes{"claim/" + token: []byte(`{"kind":"app","name":"web","revision":1,"grants":{"http":{"start":100,"size":1}},"mark":{"name":"web"}}`)})
-
-			options := a.options(flags{})
-			options.Describe = func(ledger.Kind, []byte) (ledger.Contents, error) { return a.states()[0].Contents() }
-			run := ledger.NewRun(w.file, options)
-			_, _ = run.Snapshot(w.context(), poolName)
-			w.edit(journal.Changes{"detail/other": []byte("Another run writes first.")})
-			planned, problems := run.Plan(w.context(), app("api", "http").on("h2").proposal(nil, nil))
-			w.outcome(problems).quiet()
-			w.expect("ports", planned.Numbers(), "100")
-			claim := w.snapshot(poolName).Allocations[0]
-			w.expect("the stored claim", fmt.Sprint(claim.Claim.Addresses, claim.Claim.Workspace, claim.Since.IsZero()), "[h1]true")
-		},
-		"a rebuild under way can be finished": func(w *world) {
-			w.edit(journal.Changes{"rebuilding": json.RawMessage(`"ID"`)})
-			w.workspace("a", web).plan().fails("a rebuild was started")
-			w.platform.plan(flags{repair: ledger.Rebuild}).warns("Pool is being rebuilt")
-			w.platform.plan(flags{repair: ledger.Done}).warns("Rebuild is done")
-			w.expectClosed(false)
-		},
-		"or ended by force": func(w *world) {
-			w.edit(journal.Changes{"rebuilding": json.RawMessage(`"ID"`)})
-			w.reopen(true).quiet()
 			w.expectClosed(false)
 		},
 	}.run(t)

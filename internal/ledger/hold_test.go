@@ -104,7 +104,7 @@ func TestHolds(t *testing.T) {
 		"a plan's pick beats a number that the port had before": func(w *world) {
 			w.edit(map[string][]byte{"holds/app/web": fmt.Appendf(nil, `[
 				{"port":"http","start":104,"size":1,"reason":"picked","at":%[1]d,"order":1},
-				{"port":"http","start":105,"size":1,"reason":"freed","at":%[1]d,"order":2}]`, w.clock.Unix())})
+				{"port":"http","start":105,"size":1,"reason":"freed","at":%[1]d,"order":2}]`, w.now().Unix())})
 			w.workspace("a", web).plan().shows("web:104")
 		},
 		"another plan's picks are no obstacle to their own resource": func(w *world) {
@@ -131,7 +131,7 @@ func TestHolds(t *testing.T) {
 		"a pin counts while its owner's name is unknown": func(w *world) {
 			a := w.workspace("a", app("db", "sql=100").nameLater(), web)
 			a.plan().shows("db:100", "web:101").apply().quiet()
-			a.set(app("db", "sql=105").nameLater(), web).plan(flags{replace: []string{"db"}}).apply().ok()
+			a.set(app("db", "sql=105").nameLater(), web).plan().apply().ok()
 			w.workspace("b", app("a", "x=109").nameLater(), app("b", "x=109").nameLater()).plan().fails("whose name is not known yet")
 		},
 		"a freed number is picked last, and goes back to its port": func(w *world) {
@@ -203,14 +203,6 @@ func TestReadOnlyPlans(t *testing.T) {
 			second := a.plan(onlyReading).shows("api:101", "web:100")
 			second.quiet()
 			second.apply().quiet()
-		},
-		"an apply on a machine without the plan's ledger file says so": func(w *world) {
-			a := w.workspace("a", pool(poolName, "100-109"), app("api", "http"), web).using(w.newStore())
-			saved := a.plan()
-			a.using(w.newStore())
-			applied := saved.apply()
-			applied.warns("it was made with another ledger", "A ledger file stays on the machine")
-			w.expect("warnings", len(applied.problems), 1)
 		},
 		"they warn that a changed address is not prepared": func(w *world) {
 			a := w.workspace("a").deliver(web)

@@ -4,124 +4,114 @@ import (
 	"context"
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
-	"github.com/portplan/terraform-provider-portplan/internal/maybe"
-	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/claims"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/txn"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// Planned is the outcome of a plan.
-type Planned struct {
-	allocator.Result
-	Private []byte
-	// IfChanged holds problems that apply only if the plan changes the resource.
-	IfChanged problem.List
+// Validate finds the mistakes in a request that need neither state nor a ledger.
+func Validate(request allocator.Request) (allocator.Result, problem.List) {
+	return claims.Validate(request)
 }
 
-// outcome is a Planned, as one pool's rules return it.
-type outcome struct {
-	Planned
-	// from is the claim that the resource continues, or nil.
-	from *Claim
-	// hasToken says that a creation inherits a claim of this run's own state.
-	hasToken bool
-	wait     *awaited
-	// unheld says that the plan wanted to write, and may not.
-	unheld bool
-	// given is what a pool that is being renamed has given under its old name.
-	given ports.Set
+// See notes that this run's state has a token. It sends the store no request.
+func (r *Run) See(token string) { r.progress.Reach(token, claims.Seen) }
+
+// Read compares a resource's state with the ledger. It writes only to close a
+// pool, to add a workspace name, or in a repair.
+func (r *Run) Read(ctx context.Context, state State) (Reading, problem.List) {
+	r.progress.Reach(state.Token, claims.Read)
+	var reading Reading
+	var problems problem.List
+	for next, read := &state, (*claims.Rules).Read; next != nil && !problems.Failed(); read = (*claims.Rules).ReadMoved {
+		current := *next
+		reading, problems = transact(ctx, r, current.Pool, txn.MayWrite, func(p *pool) (reading Reading, problems problem.List) {
+			reading, next, problems = read(p.claims, current)
+			return reading, problems
+		})
+	}
+	return reading, problems
 }
 
 // Plan decides a resource's numbers, and holds new ones for the apply.
-func (r *Run) Plan(ctx context.Context, proposed Proposal) (Planned, problem.List) {
-	p := newProposal(proposed)
-	if p.Prior != nil {
-		defer r.arrivals.announce(p.Prior.Token)
-	}
-	var before outcome
-	var problems problem.List
-	if former := p.formerPool(); former != "" && !maybe.Is(p.Pool, former) {
-		before, problems = transact(ctx, r, former, mayWrite, func(t *txn) (outcome, problem.List) { return t.planDeparture(p) })
-	} else if p.Prior != nil && former == "" {
-		before.from = p.Prior.claim(&problems)
-	}
-	if p.Prior == nil && p.replaces() == nil {
-		before.from = r.departedFor(p)
+func (r *Run) Plan(ctx context.Context, proposal Proposal) (Planned, problem.List) {
+	c := claims.NewChange(proposal, r.caller.Private(proposal.Private))
+	problems := c.CheckReplacement(true)
+	if c.Prior != nil {
+		defer r.progress.Reach(c.Prior.Token, claims.Continued)
+		c, problems = r.planDeparture(ctx, c)
 	}
 	if problems.Failed() {
 		return Planned{}, problems
 	}
-	if before.from != nil {
-		p.Request.Owned = before.from.Holding
-		p.Request.Moved = !maybe.Is(p.Pool, "")
-	}
-	p.expected = before.given
-
-	planned, more := r.planInPool(ctx, p)
+	outcome, more := r.planInPool(ctx, c)
 	problems.Add(more)
-	if planned.hasToken {
-		r.arrivals.announce(planned.from.Token)
+	if outcome.Unheld && !c.IsReplacement() && !problems.Failed() {
+		problems.Add(r.forecastWarning())
 	}
-	planned.IfChanged.Add(before.IfChanged)
-	planned.Private = p.plannedPrivate(before, planned).encode()
-	// Terraform drops the warnings of a replacement's second plan.
-	if (planned.unheld || before.unheld) && p.replaces() == nil {
-		r.warnOfForecast(&problems)
-	}
-	return planned.Planned, problems
+	return c.Finish(outcome), problems
 }
 
-// plannedPrivate returns what the next call for the resource needs, given the
-// outcomes in the pool that it leaves, if any, and in its own.
-func (p proposal) plannedPrivate(before, planned outcome) private {
-	next := p.private.applied()
-	if before.from != nil {
-		planned = before
-	}
+// planDeparture gives a change the numbers that it has outside the pool that it is planned in.
+func (r *Run) planDeparture(ctx context.Context, c claims.Change) (claims.Change, problem.List) {
+	var problems problem.List
 	switch {
-	case p.Prior != nil:
-		next.Continues = &claimAddress{Pool: p.Prior.Pool, Imported: p.Prior.Token == ""}
-		if planned.from != nil {
-			next.Continues.Token = planned.from.Token
-		}
-	case planned.from != nil:
-		next.Heir = &heir{Pool: p.Pool.Value, Name: p.Name.Value}
-		if p.Name.Unknown {
-			next.Heir.Fingerprint = p.Fingerprint()
+	case c.Prior.Pool == "":
+		c = c.FromState(&problems)
+	case c.LeavesPool():
+		var left claims.Outcome
+		left, problems = transact(ctx, r, c.Prior.Pool, txn.MayWrite, func(p *pool) (claims.Outcome, problem.List) { return p.claims.PlanDeparture(c) })
+		if !problems.Failed() {
+			c = c.Leaving(left)
 		}
 	}
-	return next
+	return c, problems
 }
 
-func (r *Run) planInPool(ctx context.Context, p proposal) (outcome, problem.List) {
-	if p.Pool.Unknown || p.Pool.Value == "" {
-		result, problems := allocateAlone(p.Proposal)
-		if p.Pool.Unknown {
-			r.planInUnknownPool(ctx, &problems, p)
+func (r *Run) planInPool(ctx context.Context, c claims.Change) (claims.Outcome, problem.List) {
+	if c.Pool.Value == "" {
+		outcome, problems := c.PlanAlone()
+		if c.Pool.Unknown {
+			r.doubts.NeedEveryPool(&problems)
 		}
-		return outcome{Planned: Planned{Result: result}}, problems
+		return outcome, problems
 	}
-	plan := func(t *txn) (outcome, problem.List) { return t.plan(p) }
-	planned, problems := transact(ctx, r, p.Pool.Value, mayWrite, plan)
-	if planned.wait == nil {
-		return planned, problems
+	plan := func(p *pool) (claims.Outcome, problem.List) { return p.claims.Plan(c) }
+	outcome, problems := transact(ctx, r, c.Pool.Value, txn.MayWrite, plan)
+	if outcome.Wait == nil {
+		return outcome, problems
 	}
-	p.waiting = presuming
-	waited := r.arrivals.await(ctx, *planned.wait)
-	if waited {
-		p.waiting = doneWaiting
-		p.waitedFor = planned.wait.tokens
-	}
-	return transact(ctx, r, p.Pool.Value, mayWrite, plan)
+	r.progress.Await(ctx, *outcome.Wait)
+	c.Waited = true
+	return transact(ctx, r, c.Pool.Value, txn.MayWrite, plan)
 }
 
-// planInUnknownPool does what cannot wait for the apply, which reads no state: it
-// cancels abandoned renames, and fails if any pool of the run is behind.
-func (r *Run) planInUnknownPool(ctx context.Context, problems *problem.List, p proposal) {
-	r.plannedUnknownPool.Store(true)
-	if p.Prior == nil && p.replaces() == nil {
-		problems.Add(r.cancelRenamesEverywhere(ctx, p))
+func (r *Run) forecastWarning() problem.List {
+	var problems problem.List
+	problems.Warnf(nil, notHeld,
+		"This run may not write to the ledger in %s, so its new ports are not held. An apply with write access gives these numbers, unless the pool changes first. "+
+			"Terraform then reports an inconsistent final plan, and no wrong number is recorded: plan and apply again. "+
+			"To replace a resource that has create_before_destroy, plan with write access.", r.caller.Store)
+	return r.withoutRepeats(problems)
+}
+
+// PlanWithoutStore stands in for Run.Plan while the store is unknown.
+func PlanWithoutStore(proposal Proposal) (Planned, problem.List) {
+	c := claims.NewChange(proposal, record.DecodePrivate(proposal.Private, ""))
+	problems := c.CheckReplacement(false)
+	if c.Prior != nil {
+		c = c.FromState(&problems)
 	}
-	if distrusted := r.distrusted.Load(); distrusted != nil && !problems.Failed() {
-		refuseDistrusted(problems, *distrusted)
+	if problems.Failed() {
+		return Planned{}, problems
 	}
+	outcome, problems := c.PlanAlone()
+	return c.Finish(outcome), problems
+}
+
+// PlanDelete notes that a resource is to be destroyed, and returns the private state for its Delete.
+func (r *Run) PlanDelete(ctx context.Context, state State) ([]byte, problem.List) {
+	defer r.progress.Reach(state.Token, claims.Destroyed)
+	return transact(ctx, r, state.Pool, txn.MayWrite, func(p *pool) ([]byte, problem.List) { return p.claims.PlanDelete(state) })
 }

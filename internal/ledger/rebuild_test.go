@@ -8,14 +8,31 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 )
 
+func stateFile(resources []ledger.State) []ledger.StateFile {
+	return []ledger.StateFile{{Name: "the file", Resources: resources}}
+}
+
 func (w *world) rebuild(workspaces ...*workspace) (total ledger.Rebuilt) {
 	w.t.Helper()
 	for _, ws := range workspaces {
-		counts, problems := w.operator().Rebuild(w.context(), poolName, ws.states())
+		counts, problems := w.operator().Rebuild(w.context(), poolName, stateFile(ws.states()), false)
 		w.outcome(problems).ok()
-		total = ledger.Rebuilt{Restored: total.Restored + counts.Restored, Confirmed: total.Confirmed + counts.Confirmed, Ended: total.Ended + counts.Ended}
+		total.Restored += counts.Restored
+		total.Confirmed += counts.Confirmed
+		total.Ended += counts.Ended
+		total.Foreign += counts.Foreign
 	}
 	return total
+}
+
+// tryRebuild gives one command several states.
+func (w *world) tryRebuild(force bool, workspaces ...*workspace) *outcome {
+	var files []ledger.StateFile
+	for _, ws := range workspaces {
+		files = append(files, stateFile(ws.states())...)
+	}
+	_, problems := w.operator().Rebuild(w.context(), poolName, files, force)
+	return w.outcome(problems)
 }
 
 func (w *world) reopen(force bool) *outcome {
@@ -46,7 +63,7 @@ func TestRebuild(t *testing.T) {
 				}
 			})
 			w.expect("counts", w.rebuild(b, a), ledger.Rebuilt{Restored: 2, Confirmed: 1})
-			b.plan().warns("Pool is being rebuilt")
+			b.plan().warns("Pool is closed")
 			w.reopen(false).fails(`workspace "platform"`)
 			w.rebuild(w.platform)
 			w.reopen(false).quiet()
@@ -64,7 +81,7 @@ func TestRebuild(t *testing.T) {
 			early.fails(`workspace "a" and workspace "dead"`)
 			w.expect("the problems", early.summaries(), []string{"Rebuild is not finished"})
 			a.plan(flags{repair: ledger.Rebuild}).warns("unset it")
-			w.release(ledger.Selection{Workspace: "dead"})
+			w.release(ledger.Selection{Workspaces: []string{"dead"}})
 			w.platform.plan(flags{repair: ledger.Done}).warns("Rebuild is done")
 			w.expectClosed(false)
 		},
@@ -81,7 +98,7 @@ func TestRebuild(t *testing.T) {
 		"so it does after a move to another store": func(w *world) {
 			missed := w.workspace("missed").deliver(web)
 			w.restore(nil)
-			w.wait(-day)
+			w.skew -= day
 			w.rebuild(w.platform)
 			w.reopen(false).quiet()
 			missed.plan().ok()
@@ -90,9 +107,9 @@ func TestRebuild(t *testing.T) {
 		"and where the ledger was made anew": func(w *world) {
 			missed := w.workspace("missed").deliver(web)
 			w.restore(nil)
-			w.wait(-day)
+			w.skew -= day
 			w.workspace("platform").deliver(pool(poolName, "100-109"))
-			w.rebuild(w.platform)
+			w.tryRebuild(true, w.platform).ok()
 			w.reopen(true).quiet()
 			missed.plan().ok()
 			w.expectClosed(true)
@@ -120,7 +137,7 @@ func TestRebuild(t *testing.T) {
 			b.state["web"] = a.unstamped().state["web"]
 			delete(a.state, "web")
 			w.rebuild(b, w.platform)
-			w.reopen(false).fails(`workspace "a"`)
+			w.reopen(false).fails("No rebuilt state has app/db")
 			w.rebuild(a)
 			w.reopen(false).quiet()
 		},
@@ -143,7 +160,7 @@ func TestRebuild(t *testing.T) {
 		"a claim of an unknown workspace is awaited by name": func(w *world) {
 			a := w.workspace("").deliver(web)
 			w.rebuild(w.platform)
-			w.reopen(false).fails(`whichever workspace has app "web"`)
+			w.reopen(false).fails("No rebuilt state has app/web")
 			w.rebuild(a)
 			w.reopen(false).quiet()
 		},
@@ -151,7 +168,7 @@ func TestRebuild(t *testing.T) {
 			w.restore(nil)
 			w.platform.name = ""
 			w.platform.unstamped().plan().ok()
-			w.reopen(false).fails("any workspace")
+			w.reopen(false).fails(`A plan found pool "nodes"`)
 		},
 		"two owners are both recorded, and told": func(w *world) {
 			a := w.workspace("a")
@@ -164,19 +181,29 @@ func TestRebuild(t *testing.T) {
 			b.deliver(app("site", "http=101").at("web"))
 			a.plan().quiet()
 		},
-		"a claim that was replaced after the backup is dropped": func(w *world) {
-			a := w.workspace("a").deliver(web)
-			w.goBack(func() { a.set(app("web", "http=109")).plan(replaceWeb).apply().ok() })
-			w.rebuild(a)
+		"a claim that was replaced after the backup stays until it is released, and no list has it": func(w *world) {
+			a := w.workspace("a").deliver(web).deliver(web.label("changed"))
+			w.goBack(func() {
+				a.set(app("web", "http=109")).plan(flags{replace: []string{"web"}, readOnly: true}).apply().ok()
+			})
+			w.rebuild(a, w.platform)
+			w.expectClaims("web:100", "web:109")
+			w.goBack(func() {
+				w.reopen(true).quiet()
+				found, _ := w.operator().Find(w.context(), poolName, web.Owner)
+				w.expect("the data source", found.Numbers(), "109")
+			})
+			w.release(byName(web))
+			w.reopen(false).quiet()
 			w.expectClaims("web:109")
 		},
-		"one that was destroyed is kept, and named": func(w *world) {
+		"one that was destroyed is kept, and awaited, since another state of that name may have it": func(w *world) {
 			a := w.workspace("a").deliver(app("api", "http"), web)
 			w.goBack(func() { a.deliver(web) })
 			w.rebuild(a, w.platform)
-			w.reopen(false).fails(`workspace "a"`, "No rebuilt state has app/api.")
+			w.reopen(false).fails("No rebuilt state has app/api.")
 			a.plan(flags{repair: ledger.Rebuild}).ok()
-			w.platform.plan(flags{repair: ledger.Done}).warns("No rebuilt state has app/api.")
+			w.platform.plan(flags{repair: ledger.Done}).fails("No rebuilt state has app/api.")
 		},
 		"once it is freed, its workspace is no longer awaited": func(w *world) {
 			a := w.workspace("a").deliver(app("api", "http"), web)
@@ -192,7 +219,7 @@ func TestRebuild(t *testing.T) {
 				b.deliver(app("web", "http=105"))
 			})
 			w.rebuild(b, w.platform)
-			w.reopen(false).fails(`No rebuilt state has app/web --workspace "a".`)
+			w.reopen(false).fails(`workspace "a"`)
 			w.goBack(func() {
 				w.release(byName(web))
 				w.expectClaims("web:105")
@@ -200,7 +227,7 @@ func TestRebuild(t *testing.T) {
 			})
 			w.reopen(true).quiet()
 			w.tryRelease(byName(web)).fails(`workspace "a"`, `workspace "b"`, "Say whose")
-			w.release(ledger.Selection{Workspace: "a", Owners: []ledger.Owner{web.Owner}})
+			w.release(ledger.Selection{Workspaces: []string{"a"}, Owners: []ledger.Owner{web.Owner}})
 			w.expectClaims("web:105")
 		},
 		"a namesake from 0.1.0 is kept if it has other numbers, since its workspace may have renamed it": func(w *world) {
@@ -210,16 +237,9 @@ func TestRebuild(t *testing.T) {
 				b.deliver(web)
 			})
 			w.rebuild(b, w.platform)
-			w.reopen(false).fails(`whichever workspace has app "web"`)
+			w.reopen(false).fails("No rebuilt state has app/web")
 			w.rebuild(a)
 			w.expectClaims("site:100", "web:101")
-		},
-		"a namesake from 0.1.0 is dropped if a replacement has its numbers": func(w *world) {
-			a := w.workspace("").deliver(web)
-			a.name = "a"
-			w.goBack(func() { a.plan(replaceWeb).apply().ok() })
-			w.rebuild(a)
-			w.expectClaims("web:100")
 		},
 		"a restored heir leaves no vacancy for a later replacement to take": func(w *world) {
 			a := w.workspace("a").deliver(app("web"))
@@ -244,7 +264,7 @@ func TestRebuild(t *testing.T) {
 			a.name = "new"
 			w.goBack(func() { a.deliver(web) })
 			w.rebuild(a, w.platform)
-			w.release(ledger.Selection{Workspace: "old"})
+			w.release(ledger.Selection{Workspaces: []string{"old"}})
 			w.reopen(false).quiet()
 			w.expectClaims("web:101")
 		},
@@ -255,7 +275,7 @@ func TestRebuild(t *testing.T) {
 			w.goBack(func() { a.deliver(app("db", "sql"), app("zoo", "http")) })
 			w.rebuild(b, w.platform)
 			b.plan(flags{repair: ledger.Rebuild}).ok()
-			w.reopen(false).fails(`workspace "a"`)
+			w.reopen(false).fails("No rebuilt state has app/db")
 			w.rebuild(a)
 			w.reopen(false).quiet()
 			w.expectClaims("db:100", "web:101", "zoo:102")
@@ -275,20 +295,14 @@ func TestRebuild(t *testing.T) {
 				a.deliver(site.label("changed"))
 			})
 			w.rebuild(a, w.platform)
-			w.expectClaims("site:100")
-		},
-		"one whose replacement was under way is dropped": func(w *world) {
-			a := w.workspace("a").deliver(web)
-			replacing := halfway(a.set(site).plan(replaceWebCreateFirst), 2)
-			w.goBack(func() { replacing.finish(inOrder) })
-			w.rebuild(a)
-			w.expectClaims("site:100")
+			w.expectClaims("site:100", "web:100")
+			w.expect("clashes", len(w.snapshot(poolName).Clashes), 0)
 		},
 		"old state brings back only what was released": func(w *world) {
 			a := w.workspace("a").deliver(app("api", "http"), web)
 			old := a.copy()
 			a.deliver(web)
-			w.release(ledger.Selection{Workspace: "a"})
+			w.release(ledger.Selection{Workspaces: []string{"a"}})
 			w.expect("counts", w.rebuild(old), ledger.Rebuilt{Restored: 1, Ended: 1})
 			w.expectClaims("web:101")
 		},
@@ -309,7 +323,7 @@ func TestRebuild(t *testing.T) {
 		},
 		"bad state changes nothing": func(w *world) {
 			bad := ledger.State{Pool: poolName, Token: "X", Contents: func() (ledger.Contents, error) { return ledger.Contents{}, errors.New("it is bad") }}
-			_, problems := w.operator().Rebuild(w.context(), poolName, append(w.platform.states(), bad))
+			_, problems := w.operator().Rebuild(w.context(), poolName, stateFile(append(w.platform.states(), bad)), false)
 			w.outcome(problems).fails("it is bad")
 			w.platform.plan(flags{repair: ledger.Rebuild, readOnly: true}).fails("Cannot write to the ledger")
 			w.expectClosed(false)

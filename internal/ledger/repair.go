@@ -1,49 +1,29 @@
 package ledger
 
 import (
+	"context"
+
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/txn"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// Repair is the step of a repair that a run performs as it reads state.
-type Repair string
-
-// The values of PORTPLAN_REPAIR.
-const (
-	NoRepair Repair = ""
-	// Rebuild copies claims from state, and closes their pools.
-	Rebuild Repair = "rebuild"
-	// Done reopens a pool.
-	Done Repair = "done"
-)
-
-// repair performs the run's step of PORTPLAN_REPAIR for one resource.
-func (t *txn) repair(problems *problem.List, state State) {
-	switch {
-	case t.run.Repair == NoRepair:
-	case t.writeRefused != nil:
-		t.refuseReadOnly(problems)
-	case t.run.Repair == Rebuild:
-		t.restore(problems, state, t.run.Workspace, &Rebuilt{})
-	case state.Kind == Pool && t.claims[state.Token] != nil && t.closed != nil:
-		t.finishRepair(problems)
-	}
+// Rebuild puts the claims of states, all of one pool, into the ledger in one commit,
+// and leaves the pool closed. Unless forced, it takes none of another ledger.
+func (r *Run) Rebuild(ctx context.Context, name string, files []StateFile, force bool) (Rebuilt, problem.List) {
+	return transact(ctx, r, name, txn.MustWrite, func(p *pool) (Rebuilt, problem.List) { return p.guard.Rebuild(files, force) })
 }
 
-func (t *txn) finishRepair(problems *problem.List) {
-	var leftOver []string
-	for _, claim := range t.unconfirmed() {
-		leftOver = append(leftOver, t.releaseArguments(claim))
-	}
-	problems.Add(t.reopen(false))
-	if problems.Failed() {
-		return
-	}
-	problems.Warnf(nil, "Rebuild is done", "Pool %q has %s and gives new numbers again. Unset PORTPLAN_REPAIR.",
-		t.name, problem.Count(t.claimed.Numbers().Len(), "claimed port"))
-	if len(leftOver) > 0 {
-		problems.Warnf(nil, "Some claims are in no state",
-			"No rebuilt state has %s. If they were destroyed or replaced after the backup, free them with portplan release %s KIND/NAME: until then data sources list them.%s",
-			problem.Join(leftOver), t.name, t.run.commandAdvice())
-	}
-	t.warnOfClashes(problems)
+// Reopen lets a closed pool give numbers again. Unless forced, it refuses while the pool waits for a state.
+func (r *Run) Reopen(ctx context.Context, name string, force bool) problem.List {
+	return change(ctx, r, name, txn.MustWrite, func(p *pool) problem.List { return p.guard.Reopen(force) })
+}
+
+// Choose returns what Release would free now.
+func (r *Run) Choose(ctx context.Context, name string, selection Selection) (Choice, problem.List) {
+	return transact(ctx, r, name, txn.MustReload, func(p *pool) (Choice, problem.List) { return p.claims.Choose(selection) })
+}
+
+// Release frees claims that no state will ever destroy.
+func (r *Run) Release(ctx context.Context, name string, selection Selection) (Choice, problem.List) {
+	return transact(ctx, r, name, txn.MustWrite, func(p *pool) (Choice, problem.List) { return p.claims.Release(selection) })
 }

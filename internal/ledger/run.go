@@ -2,30 +2,31 @@ package ledger
 
 import (
 	"context"
-	"crypto/rand"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/portplan/terraform-provider-portplan/internal/journal"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/claims"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/recovery"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/txn"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/store"
 )
 
 // Options says who is running, and how.
 type Options struct {
-	// Workspace is recorded with each change. It grants nothing by itself.
+	// Workspace is recorded with each change. It proves nothing.
 	Workspace string
 	Repair    Repair
 	// ReadOnly keeps the run from writing, even to close a pool.
 	ReadOnly bool
+	// DefaultFile is the absolute path of the ledger that a run has if it names no store.
+	DefaultFile string
 	// Program is a path that runs the portplan command, for advice. It may be empty.
 	Program string
 	// Describe returns the contents of a resource, given its attributes.
-	Describe func(kind Kind, attributes []byte) (Contents, error)
-	// Patience is how long a creation waits for the run to reach the resource
-	// that has its name now.
-	Patience time.Duration
+	Describe record.Describe
 	Now      func() time.Time
 }
 
@@ -33,82 +34,89 @@ type Options struct {
 // safe for concurrent use.
 type Run struct {
 	Options
-	store store.Store
-	// id tells this run's visits to a mark from others'.
-	id       string
-	arrivals *arrivals
+	caller txn.Caller
 
-	mutex    sync.Mutex
-	sessions map[string]*session
-	// departed has the claims that this run has deleted for an heir that may be in another pool.
-	departed map[heirAddress]departed
+	// The pools of a run share these.
+	failure  txn.Failure
+	doubts   recovery.Run
+	progress *claims.Run
+	// warned has the summaries of the warnings that a run gives once.
+	warned sync.Map
 
-	// markedPools lists the pools that have a rename of this workspace's, once findMarkedPools is done.
-	markedPools     []string
-	findMarkedPools sync.Once
+	mutex sync.Mutex
+	pools map[string]*pool
+}
 
-	// failure is the store's first error. It ends the run, so that a thousand
-	// resources do not each wait for a store that is down.
-	failure atomic.Pointer[error]
-	// distrusted and plannedUnknownPool let a pool that is behind and a resource
-	// whose pool is unknown find each other, whichever comes first.
-	distrusted         atomic.Pointer[string]
-	plannedUnknownPool atomic.Bool
-	warnedOfForecast   atomic.Bool
-	// refreshed says that this run has read a resource, which no apply does.
-	refreshed atomic.Bool
+// pool is one pool's rooms. Only a rule that its session runs may use the others.
+type pool struct {
+	session *txn.Session
+	txn     *txn.Txn
+	guard   *recovery.Guard
+	claims  *claims.Rules
 }
 
 // NewRun starts a run. It sends the store no request.
 func NewRun(s store.Store, options Options) *Run {
 	return &Run{
-		Options: options, store: s, id: rand.Text()[:idLength], arrivals: newArrivals(options.Patience),
-		sessions: map[string]*session{}, departed: map[heirAddress]departed{},
+		Options:  options,
+		caller:   txn.Caller{Workspace: options.Workspace, Store: s, DefaultFile: options.DefaultFile, Program: options.Program},
+		progress: claims.NewRun(options.Repair),
+		pools:    map[string]*pool{},
 	}
 }
 
-func (r *Run) session(pool string) *session {
+func (r *Run) open(name string) *pool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.sessions[pool] == nil {
-		t := newTxn(r, pool)
-		if r.ReadOnly {
-			t.writeRefused = store.ErrReadOnly
-		}
-		r.sessions[pool] = newSession(journal.Open(r.store, pool), t)
+	if r.pools[name] == nil {
+		t := txn.New(record.NewPool(name, r.Now, r.Describe), r.caller, r.ReadOnly)
+		guard := recovery.NewGuard(t, r.Repair, &r.doubts)
+		r.pools[name] = &pool{txn.NewSession(t, &r.failure, guard.OnLoad), t, guard, claims.New(t, guard, r.progress)}
 	}
-	return r.sessions[pool]
+	return r.pools[name]
 }
 
 // transact runs a rule on a pool, and returns once its writes are committed.
 // A rule's writes stand even if it reports errors.
-func transact[T any](ctx context.Context, r *Run, pool string, access access, rule func(*txn) (T, problem.List)) (T, problem.List) {
+func transact[T any](ctx context.Context, r *Run, name string, access txn.Access, rule func(*pool) (T, problem.List)) (T, problem.List) {
 	var result, none T
 	var problems problem.List
-	var distrusted string
-	err := r.session(pool).do(ctx, access, func(t *txn) (refused bool) {
-		if access == mustWrite && t.writeRefused != nil {
+	var refusal string
+	p := r.open(name)
+	err := p.session.Do(ctx, access, func() (refused bool) {
+		if access == txn.MustWrite && p.txn.ReadOnly() {
 			result, problems = none, nil
-			t.refuseReadOnly(&problems)
+			p.txn.RefuseReadOnly(&problems)
 			return true
 		}
-		result, problems = rule(t)
-		distrusted = t.distrusted
+		result, problems = rule(p)
+		refusal = p.guard.Refusal()
 		return problems.Failed()
 	})
 	if err != nil {
 		return none, storeFailure(err)
 	}
-	if distrusted != "" {
-		r.distrusted.Store(&distrusted)
-	}
-	return result, problems
+	r.doubts.NoteRefusal(refusal)
+	return result, r.withoutRepeats(problems)
 }
 
 // change is transact for a rule with no result.
-func change(ctx context.Context, r *Run, pool string, access access, rule func(*txn) problem.List) problem.List {
-	_, problems := transact(ctx, r, pool, access, func(t *txn) (struct{}, problem.List) { return struct{}{}, rule(t) })
+func change(ctx context.Context, r *Run, name string, access txn.Access, rule func(*pool) problem.List) problem.List {
+	_, problems := transact(ctx, r, name, access, func(p *pool) (struct{}, problem.List) { return struct{}{}, rule(p) })
 	return problems
+}
+
+const notHeld = "Ports are not held"
+
+// withoutRepeats drops the warnings that are about the whole run, once it has given them.
+func (r *Run) withoutRepeats(problems problem.List) problem.List {
+	return slices.DeleteFunc(problems, func(p problem.Problem) bool {
+		if p.Summary != notHeld && p.Summary != claims.OtherWorkspace {
+			return false
+		}
+		_, given := r.warned.LoadOrStore(p.Summary, nil)
+		return given
+	})
 }
 
 func storeFailure(err error) problem.List {

@@ -75,7 +75,7 @@ func TestCommits(t *testing.T) {
 			arriving := false
 			a.using(watchedStore{w.file, allow, func(context.Context) error {
 				if arriving {
-					w.release(ledger.Selection{Workspace: "a"})
+					w.release(ledger.Selection{Workspaces: []string{"a"}})
 				}
 				return nil
 			}})

@@ -11,6 +11,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
+	"github.com/portplan/terraform-provider-portplan/internal/policy"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
@@ -28,6 +29,7 @@ type spec struct {
 	Contiguous bool
 	Label      string
 	Definition *allocator.Definition
+	Policy     *policy.Definition
 	// NameUnknown and PoolUnknown hold for the plan, and not for the apply.
 	NameUnknown, PoolUnknown bool
 }
@@ -56,6 +58,8 @@ func (s spec) label(label string) spec { s.Label = label; return s }
 func (s spec) nameLater() spec         { s.NameUnknown = true; return s }
 func (s spec) poolLater() spec         { s.PoolUnknown = true; return s }
 
+func (s spec) with(rules policy.Definition) spec { s.Policy = &rules; return s }
+
 func (s spec) known() spec {
 	s.NameUnknown = false
 	s.PoolUnknown = false
@@ -63,7 +67,7 @@ func (s spec) known() spec {
 }
 
 func (s spec) String() string {
-	return fmt.Sprint(s.Pool, "/", s.Name, s.Ports, s.Hosts, s.Contiguous, s.Label, s.Definition, s.NameUnknown, s.PoolUnknown)
+	return fmt.Sprint(s.Pool, "/", s.Name, s.Ports, s.Hosts, s.Contiguous, s.Label, s.Definition, s.Policy, s.NameUnknown, s.PoolUnknown)
 }
 
 func (s spec) encode() []byte {
@@ -74,10 +78,9 @@ func (s spec) encode() []byte {
 func (s spec) proposal(prior *instance, private []byte) ledger.Proposal {
 	p := ledger.Proposal{
 		Pool: maybe.UnknownIf(s.PoolUnknown, s.Pool), Kind: s.Kind, Name: maybe.UnknownIf(s.NameUnknown, s.Name),
-		Private: private, Definition: maybe.Known(s.Definition),
+		Private: private, Definition: maybe.Known(s.Definition), Policy: maybe.Known(s.Policy), Labels: maybe.Known(s.labels()),
 		Request: allocator.Request{Seed: s.Name, Contiguous: s.Contiguous, Addresses: maybe.Known(s.Hosts), Undecided: s.NameUnknown},
 	}
-	p.Fingerprint = s.fingerprint
 	for _, name := range slices.Sorted(maps.Keys(s.Ports)) {
 		p.Request.Wants = append(p.Request.Wants, allocator.Want{
 			Name: name, At: problem.Path{"ports", name}, Protocols: ports.TCP,
@@ -90,16 +93,15 @@ func (s spec) proposal(prior *instance, private []byte) ledger.Proposal {
 	return p
 }
 
-func (s spec) fingerprint() ledger.Fingerprint {
-	fingerprint := ledger.Fingerprint{"rest": fmt.Sprint(s.Ports, s.Hosts, s.Contiguous, s.Label)}
-	if !s.NameUnknown {
-		fingerprint["name"] = s.Name
-	}
-	return fingerprint
+func (s spec) contents(holding allocator.Holding) ledger.Contents {
+	return ledger.Contents{Holding: holding, Definition: s.Definition, Policy: s.Policy, Labels: s.labels(), Detail: s.encode()}
 }
 
-func (s spec) contents(holding allocator.Holding) ledger.Contents {
-	return ledger.Contents{Holding: holding, Definition: s.Definition, Labels: map[string]string{"label": s.Label}, Detail: s.encode()}
+func (s spec) labels() map[string]string {
+	if s.Label == "" {
+		return nil
+	}
+	return map[string]string{"label": s.Label}
 }
 
 // instance is a resource in state. It is replaced, and never changed.
@@ -111,15 +113,10 @@ type instance struct {
 }
 
 func (i *instance) state(private []byte) ledger.State {
-	state := ledger.State{
+	return ledger.State{
 		Pool: i.Pool, Owner: i.Owner, Token: i.Token, Revision: i.Revision, Private: private,
 		Contents: func() (ledger.Contents, error) { return i.contents(i.holding), nil },
 	}
-	// These calls come one at a time, so none can wait to see that a resource is not tainted.
-	if i.tainted {
-		state.Fingerprint = i.fingerprint
-	}
-	return state
 }
 
 // instanceOf returns a claim as a refresh or an import puts it in state.
@@ -131,4 +128,15 @@ func instanceOf(claim *ledger.Claim, address string, applied ledger.Applied) *in
 	i.Address = address
 	i.Revision = claim.Revision
 	return i
+}
+
+// describe stands in for the provider's reading of stored attributes. It knows pinned ports.
+func describe(_ ledger.Kind, detail []byte) (ledger.Contents, error) {
+	var s spec
+	err := json.Unmarshal(detail, &s)
+	holding := allocator.Holding{Addresses: s.Hosts, Grants: map[string]allocator.Grant{}}
+	for name, block := range s.Ports {
+		holding.Grants[name] = allocator.Grant{Block: block, Protocols: ports.TCP}
+	}
+	return s.contents(holding), err
 }

@@ -46,7 +46,7 @@ func TestSurveyDoesWithoutWhatItMayNotRead(t *testing.T) {
 	options := ledger.Options{Workspace: "test", Now: time.Now}
 	for _, pool := range []string{"hidden", "other", "own"} {
 		app := ledger.State{Owner: ledger.Owner{Kind: ledger.App, Name: "web"}, Token: pool, Contents: func() (ledger.Contents, error) { return ledger.Contents{}, nil }}
-		if _, problems := ledger.NewRun(file, options).Rebuild(t.Context(), pool, []ledger.State{app}); problems.Failed() {
+		if _, problems := ledger.NewRun(file, options).Rebuild(t.Context(), pool, stateFile([]ledger.State{app}), false); problems.Failed() {
 			t.Fatal(problems)
 		}
 	}

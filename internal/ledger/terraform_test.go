@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/store"
@@ -29,6 +28,17 @@ type workspace struct {
 // state is keyed by address. A deposed object's ends in a tilde and its token.
 type state map[string]*instance
 
+// set replaces an object, or removes it if i is nil.
+func (s state) set(key string, i *instance) {
+	shared.Lock()
+	defer shared.Unlock()
+	if i == nil {
+		delete(s, key)
+		return
+	}
+	s[key] = i
+}
+
 func deposedKey(i *instance) string { return i.Address + "~" + i.Token }
 
 // flags are those of one plan.
@@ -48,7 +58,7 @@ type change struct {
 	// next is nil for a destroy.
 	next    *spec
 	replace bool
-	planned allocator.Result
+	planned ledger.Planned
 	private []byte
 }
 
@@ -72,44 +82,6 @@ type savedPlan struct {
 	at        time.Time
 }
 
-// call is one call to the provider. It returns false to end its resource's calls.
-type call func() bool
-
-// walk is the calls still to be made, in a queue for each resource.
-type walk struct {
-	// stages come one after another, as a pool comes before its apps.
-	stages [][][]call
-}
-
-func (w *walk) add(stage int, calls []call) {
-	for len(w.stages) <= stage {
-		w.stages = append(w.stages, nil)
-	}
-	w.stages[stage] = append(w.stages[stage], calls)
-}
-
-// step makes one call of the resource that choose picks, and reports whether any was left.
-func (w *walk) step(choose func(count int) int) bool {
-	w.stages = slices.DeleteFunc(w.stages, func(queues [][]call) bool { return len(queues) == 0 })
-	if len(w.stages) == 0 {
-		return false
-	}
-	queues := w.stages[0]
-	i := choose(len(queues))
-	goesOn := queues[i][0]()
-	queues[i] = queues[i][1:]
-	if !goesOn || len(queues[i]) == 0 {
-		w.stages[0] = slices.Delete(queues, i, i+1)
-	}
-	return true
-}
-
-func (w *walk) finish(choose func(count int) int) {
-	for w.step(choose) {
-		continue
-	}
-}
-
 func (c *change) stage() int {
 	if c.next != nil && c.next.Kind == ledger.Pool {
 		return 0
@@ -118,12 +90,12 @@ func (c *change) stage() int {
 }
 
 func (ws *workspace) plan(given ...flags) *savedPlan {
-	p := &savedPlan{outcome: outcome{t: ws.t}, workspace: ws, refreshed: maps.Clone(ws.state), at: ws.clock}
+	p := &savedPlan{outcome: outcome{t: ws.t}, workspace: ws, refreshed: maps.Clone(ws.state), at: time.Now()}
 	if len(given) > 0 {
 		p.flags = given[0]
 	}
 	run := ws.run(p.flags)
-	var calls walk
+	calls := newWalk()
 	keys := slices.Concat(slices.Collect(maps.Keys(ws.config)), slices.Collect(maps.Keys(ws.state)))
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
 		if p.target != "" && key != p.target {
@@ -134,17 +106,20 @@ func (ws *workspace) plan(given ...flags) *savedPlan {
 			c.next = &next
 		}
 		p.changes = append(p.changes, c)
-		calls.add(c.stage(), p.planCalls(run, c))
+		calls.add(c.stage(), p.planCalls(calls.ctx, run, c))
 	}
 	calls.finish(ws.choose)
 	ws.t.Logf("%s planned %+v: %v\n  %.300v", ws.name, p.flags, p.changes, p.summaries())
 	return p
 }
 
-func (p *savedPlan) planCalls(run *ledger.Run, c *change) []call {
-	ctx := context.Background()
+func (p *savedPlan) planCalls(ctx context.Context, run *ledger.Run, c *change) []call {
 	refresh := func() bool {
-		if c.prior == nil || p.noRefresh || c.prior.Pool == "" {
+		if c.prior == nil {
+			return true
+		}
+		run.See(c.prior.Token)
+		if p.noRefresh || c.prior.Pool == "" {
 			return true
 		}
 		reading, problems := run.Read(ctx, c.prior.state(c.prior.Private))
@@ -155,16 +130,15 @@ func (p *savedPlan) planCalls(run *ledger.Run, c *change) []call {
 		}
 		refreshed.Private = reading.Private
 		c.prior = &refreshed
-		p.refreshed[c.key] = c.prior
 		if reading.Gone {
 			c.prior = nil
-			delete(p.refreshed, c.key)
 		}
+		p.refreshed.set(c.key, c.prior)
 		return p.note(problems)
 	}
 	plan := func(prior *instance) bool {
 		planned, problems := run.Plan(ctx, c.next.proposal(prior, c.private))
-		c.planned, c.private = planned.Result, planned.Private
+		c.planned, c.private = planned, planned.Private
 		if !c.needsNothing() {
 			problems.Add(planned.IfChanged)
 		}
@@ -173,7 +147,7 @@ func (p *savedPlan) planCalls(run *ledger.Run, c *change) []call {
 	first := func() bool {
 		c.replace = c.prior != nil && c.next != nil && (c.prior.tainted || slices.Contains(p.replace, c.key))
 		switch {
-		case c.prior == nil && c.next == nil, p.repair != ledger.NoRepair:
+		case c.prior == nil && c.next == nil, p.repair == ledger.Rebuild, p.repair == ledger.Done:
 			return false
 		case c.next == nil:
 			private, problems := run.PlanDelete(ctx, c.prior.state(c.prior.Private))
@@ -192,7 +166,7 @@ func (p *savedPlan) planCalls(run *ledger.Run, c *change) []call {
 // applying is an apply under way.
 type applying struct {
 	outcome
-	walk
+	*walk
 	plan *savedPlan
 	run  *ledger.Run
 }
@@ -200,8 +174,9 @@ type applying struct {
 // start begins the apply of a saved plan, in a new run.
 func (p *savedPlan) start(given ...flags) *applying {
 	ws := p.workspace
-	a := &applying{outcome: outcome{t: ws.t}, plan: p, run: ws.run(append(given, flags{})[0])}
+	a := &applying{outcome: outcome{t: ws.t}, walk: newWalk(), plan: p, run: ws.run(append(given, flags{})[0])}
 	ws.state = maps.Clone(p.refreshed)
+	ws.t.Cleanup(a.kill)
 	for _, c := range p.changes {
 		switch {
 		case c.needsNothing(), c.prior == nil && c.next == nil:
@@ -224,12 +199,13 @@ func (p *savedPlan) apply(given ...flags) *applying {
 }
 
 func (a *applying) applyCalls(c *change) []call {
-	ctx, ws := context.Background(), a.plan.workspace
+	ctx, ws := a.ctx, a.plan.workspace
 	destroy := func(key string, private []byte) call {
 		return func() bool {
+			a.run.See(c.prior.Token)
 			succeeded := a.note(a.run.Delete(ctx, c.prior.state(private)))
 			if succeeded {
-				delete(ws.state, key)
+				ws.state.set(key, nil)
 			}
 			return succeeded
 		}
@@ -246,18 +222,25 @@ func (a *applying) applyCalls(c *change) []call {
 		planned.Private = prior.Private
 	}
 	replan := func() bool {
+		if prior != nil {
+			a.run.See(prior.Token)
+		}
 		var problems problem.List
 		planned, problems = a.run.Plan(ctx, next.proposal(prior, planned.Private))
 		problems.Add(planned.IfChanged)
-		if !problems.Failed() && !agrees(c.planned, planned.Holding) {
-			problems.Errorf(nil, "Inconsistent final plan", "%s was planned as %v, and now as %v", next.Name, c.planned.Grants, planned.Grants)
+		if !problems.Failed() && !agrees(c.planned, planned) {
+			problems.Errorf(nil, "Inconsistent final plan", "%s was planned as %v at revision %d, and now as %v at %d",
+				next.Name, c.planned.Grants, c.planned.Revision, planned.Grants, planned.Revision)
 		}
 		return a.note(problems)
 	}
 	write := func() bool {
 		applied, problems := a.run.Apply(ctx, next.proposal(prior, planned.Private), next.contents(planned.Holding))
+		if !problems.Failed() && next.Pool != "" && !linkAgrees(planned, applied.Token, applied.Revision) {
+			panic(fmt.Sprintf("%+v was planned, and %+v applied", planned, applied))
+		}
 		if !problems.Failed() {
-			ws.state[c.key] = &instance{spec: next, Applied: applied, holding: planned.Holding}
+			ws.state.set(c.key, &instance{spec: next, Applied: applied, holding: planned.Holding})
 		}
 		return a.note(problems)
 	}
@@ -270,33 +253,38 @@ func (a *applying) applyCalls(c *change) []call {
 
 	deposed := deposedKey(c.prior)
 	deposeAndReplan := func() bool {
-		ws.state[deposed] = c.prior
-		delete(ws.state, c.key)
+		ws.state.set(deposed, c.prior)
+		ws.state.set(c.key, nil)
 		return replan()
 	}
 	writeOrRestore := func() bool {
 		succeeded := write()
 		if !succeeded {
-			ws.state[c.key] = c.prior
-			delete(ws.state, deposed)
+			ws.state.set(c.key, c.prior)
+			ws.state.set(deposed, nil)
 		}
 		return succeeded
 	}
 	planDestroy := func() bool {
+		a.run.See(c.prior.Token)
 		_, problems := a.run.PlanDelete(ctx, c.prior.state(c.prior.Private))
 		return a.note(problems)
 	}
 	return []call{deposeAndReplan, writeOrRestore, planDestroy, destroy(deposed, nil)}
 }
 
-// agrees reports whether a holding has every number that a plan showed.
-func agrees(shown allocator.Result, holding allocator.Holding) bool {
+// agrees reports whether the apply's plan has every value that the saved one showed.
+func agrees(shown, final ledger.Planned) bool {
 	for name, grant := range shown.Grants {
-		if holding.Grants[name].Block != grant.Block {
+		if final.Grants[name].Block != grant.Block {
 			return false
 		}
 	}
-	return shown.Undecided || slices.Equal(shown.Spare, holding.Spare)
+	return linkAgrees(shown, final.Token, final.Revision) && (shown.Undecided || slices.Equal(shown.Spare, final.Spare))
+}
+
+func linkAgrees(shown ledger.Planned, token string, revision int) bool {
+	return (shown.Token == "" || shown.Token == token) && (shown.Revision == 0 || shown.Revision == revision)
 }
 
 // importAs puts a claim in state, as terraform import does.

@@ -12,17 +12,17 @@ func TestDataSources(t *testing.T) {
 	rules{
 		"they see what another run has applied meanwhile, and no plan": func(w *world) {
 			run := w.operator()
-			listed, problems := run.List(w.context(), poolName, ledger.App, nil)
+			listed, problems := run.List(w.context(), poolName, ledger.App)
 			w.outcome(problems).quiet()
 			w.expect("an empty list is no nil", listed != nil && len(listed) == 0, true)
 			w.workspace("a").deliver(app("api", "http").label("back"), web.label("front"))
 			w.workspace("b", app("planned", "http").label("front")).plan().ok()
-			listed, _ = run.List(w.context(), poolName, ledger.App, map[string]string{"label": "front"})
-			w.expect("listed", fmt.Sprint(len(listed), listed[0].Name), "1web")
+			listed, _ = run.List(w.context(), poolName, ledger.App)
+			w.expect("listed", fmt.Sprint(len(listed), listed[1].Name), "2web")
 		},
 		"a missing pool or name is an error": func(w *world) {
 			w.workspace("a").deliver(web)
-			_, problems := w.operator().List(w.context(), "absent", ledger.App, nil)
+			_, problems := w.operator().List(w.context(), "absent", ledger.App)
 			w.outcome(problems).fails("Pool not found")
 			_, problems = w.operator().Find(w.context(), "absent", web.Owner)
 			w.outcome(problems).fails("Pool not found")
@@ -33,24 +33,24 @@ func TestDataSources(t *testing.T) {
 			a := w.workspace("a").deliver(web)
 			w.workspace("b").deliver(app("api", "http"))
 			w.rebuild(a)
-			_, problems := w.operator().List(w.context(), poolName, ledger.App, nil)
-			w.outcome(problems).fails("Pool is being rebuilt")
+			_, problems := w.operator().List(w.context(), poolName, ledger.App)
+			w.outcome(problems).fails("Pool is closed")
 			found, problems := w.operator().Find(w.context(), poolName, web.Owner)
-			w.outcome(problems).fails("Pool is being rebuilt")
+			w.outcome(problems).fails("Pool is closed")
 			w.expect("answered", found != nil, false)
 
 			repair := a.run(flags{repair: ledger.Rebuild})
-			listed, problems := repair.List(w.context(), poolName, ledger.App, nil)
-			w.outcome(problems).warns("Pool is being rebuilt")
+			listed, problems := repair.List(w.context(), poolName, ledger.App)
+			w.outcome(problems).warns("Pool is closed")
 			view, _ := repair.View(w.context(), poolName)
 			w.expect("answered", listed != nil || view.Whole || view.Claim != nil, false)
 			_, problems = repair.Find(w.context(), poolName, web.Owner)
 			w.outcome(problems).quiet()
 			_, problems = repair.Find(w.context(), poolName, app("api").Owner)
-			w.outcome(problems).fails("Pool is being rebuilt")
+			w.outcome(problems).fails("Pool is closed")
 		},
 		"a rebuild's run gets no list, even before it has closed the pool": func(w *world) {
-			listed, problems := w.platform.run(flags{repair: ledger.Rebuild}).List(w.context(), poolName, ledger.App, nil)
+			listed, problems := w.platform.run(flags{repair: ledger.Rebuild}).List(w.context(), poolName, ledger.App)
 			w.outcome(problems).warns("list is null")
 			w.expect("answered", listed != nil, false)
 		},
@@ -110,7 +110,7 @@ func TestHistory(t *testing.T) {
 			w.reopen(false).ok()
 
 			w.workspace("c").deliver(web)
-			w.release(ledger.Selection{Workspace: "c"})
+			w.release(ledger.Selection{Workspaces: []string{"c"}})
 
 			var got []string
 			for _, e := range w.history() {
@@ -159,7 +159,7 @@ func TestHistory(t *testing.T) {
 			w.expect("before", []string{w.lastOwner(100, "h3"), w.lastOwner(100, "h4")}, []string{"site", ""})
 		},
 		"a port keeps its time through other changes": func(w *world) {
-			start := w.clock
+			start := w.now()
 			a := w.workspace("a").deliver(web)
 			w.wait(day)
 			a.deliver(app("web", "http", "more"))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/journal"
@@ -32,14 +33,17 @@ type tester interface {
 	Cleanup(func())
 }
 
-// world is a ledger file, and a clock that tests move.
+// world is a ledger file. It must live in a bubble of package synctest, where waiting takes no time.
 type world struct {
-	t     tester
-	file  store.Store
-	clock time.Time
+	t    tester
+	file store.Store
+	// skew is how far the runs' clocks are off.
+	skew time.Duration
 	// choose picks which of several resources Terraform calls next.
 	choose   func(count int) int
 	platform *workspace
+	// defaultFile is the store that counts as the default one, if any.
+	defaultFile string
 }
 
 func inOrder(int) int         { return 0 }
@@ -48,7 +52,7 @@ func backwards(count int) int { return count - 1 }
 // newWorld applies a pool from the workspace "platform".
 func newWorld(t tester, definition spec) *world {
 	t.Helper()
-	w := &world{t: t, clock: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), choose: inOrder}
+	w := &world{t: t, choose: inOrder}
 	w.file = w.newStore()
 	w.platform = w.workspace("platform").deliver(definition)
 	return w
@@ -73,7 +77,12 @@ func (w *world) check(err error) {
 	}
 }
 
-func (w *world) wait(duration time.Duration) { w.clock = w.clock.Add(duration) }
+func (w *world) now() time.Time { return time.Now().Add(w.skew) }
+
+func (w *world) wait(duration time.Duration) {
+	time.Sleep(duration)
+	synctest.Wait()
+}
 
 func (w *world) workspace(name string, specs ...spec) *workspace {
 	return (&workspace{world: w, name: name, store: w.file, state: state{}}).set(specs...)
@@ -108,7 +117,7 @@ func (ws *workspace) deliver(specs ...spec) *workspace {
 }
 
 func (ws *workspace) options(f flags) ledger.Options {
-	return ledger.Options{Workspace: ws.name, Repair: f.repair, Now: func() time.Time { return ws.clock }}
+	return ledger.Options{Workspace: ws.name, Repair: f.repair, Now: ws.now, DefaultFile: ws.defaultFile, Describe: describe}
 }
 
 // run starts a run, a second after the last.
@@ -150,8 +159,19 @@ func (w *world) restore(backup map[string]string) {
 	for key := range w.backup() {
 		w.check(w.file.Delete(context.Background(), key))
 	}
-	for key, value := range backup {
-		_, err := w.file.Put(context.Background(), key, []byte(value), "")
+	w.fill(w.file, backup)
+}
+
+// clone returns another store with a copy of the ledger.
+func (w *world) clone() store.Store {
+	copied := w.newStore()
+	w.fill(copied, w.backup())
+	return copied
+}
+
+func (w *world) fill(s store.Store, values map[string]string) {
+	for key, value := range values {
+		_, err := s.Put(context.Background(), key, []byte(value), "")
 		w.check(err)
 	}
 }
@@ -226,6 +246,8 @@ type outcome struct {
 func (w *world) outcome(problems problem.List) *outcome { return &outcome{w.t, problems} }
 
 func (o *outcome) note(problems problem.List) bool {
+	shared.Lock()
+	defer shared.Unlock()
 	o.problems.Add(problems)
 	return !problems.Failed()
 }
@@ -300,7 +322,7 @@ func (all rules) run(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			all[name](newWorld(t, pool(poolName, "100-109")))
+			synctest.Test(t, func(t *testing.T) { all[name](newWorld(t, pool(poolName, "100-109"))) })
 		})
 	}
 }

@@ -26,6 +26,16 @@ func Count(holding allocator.Holding) int {
 // Tally is how many numbers a workspace has, and its whole team.
 type Tally struct{ Team, Workspace int }
 
+// Plus returns the sum of two tallies.
+func (t Tally) Plus(other Tally) Tally {
+	return Tally{t.Team + other.Team, t.Workspace + other.Workspace}
+}
+
+// Minus returns their difference.
+func (t Tally) Minus(other Tally) Tally {
+	return Tally{t.Team - other.Team, t.Workspace - other.Workspace}
+}
+
 // HasQuota reports whether any quota applies to a workspace. If none does, its tallies are not needed.
 func (p *Policy) HasQuota(workspace string) bool {
 	if p == nil {

@@ -40,7 +40,7 @@ func (r *claimResource) Plan(ctx context.Context, config tftypes.Value, prior di
 	}
 	problems.Add(planned.IfChanged)
 	r.warnOfDependents(ctx, &problems, prior.Value, plan)
-	return direct.Plan{State: tfvalue.With(plan, plannedLink(was, will)), Private: planned.Private}, problems
+	return direct.Plan{State: tfvalue.With(plan, plannedLink(was, will, planned)), Private: planned.Private}, problems
 }
 
 func (r *claimResource) planDelete(ctx context.Context, prior direct.Object) ([]byte, problem.List) {
@@ -50,17 +50,24 @@ func (r *claimResource) planDelete(ctx context.Context, prior direct.Object) ([]
 	return r.run.PlanDelete(ctx, *r.state(prior))
 }
 
-// plannedLink returns the token and the revision of a resource that changes. The
-// revision is unknown because an update of unknown values may turn out to change nothing.
-func plannedLink(was, will header) claimLink {
-	if will.poolless() {
-		return claimLink{}
+// plannedLink returns the token and the revision of a resource that changes.
+func plannedLink(was, will header, planned ledger.Planned) claimLink {
+	switch {
+	case will.poolless():
+		return poollessLink
+	case planned.Revision != 0:
+		// Terraform holds the apply to these. That is what proves whose claim a new resource gets.
+		return claimLink{Token: maybe.UnknownIf(planned.Token == "", planned.Token), Revision: maybe.Known(planned.Revision)}
 	}
+	// The revision is unknown because an update of unknown values may turn out to change nothing.
 	return claimLink{
 		Token:    maybe.UnknownIf(was.Token.Value == "" || will.Pool.Unknown, was.Token.Value),
 		Revision: maybe.Unknown[int](),
 	}
 }
+
+// poollessLink has the revision that a new resource plans while its pool is unknown, and may turn out null.
+var poollessLink = claimLink{Revision: maybe.Known(1)}
 
 // plan asks the ledger, if the store is known.
 func (c *connection) plan(ctx context.Context, proposal ledger.Proposal) (ledger.Planned, problem.List) {

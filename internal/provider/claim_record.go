@@ -52,13 +52,12 @@ func (r *claimResource) state(object direct.Object) *ledger.State {
 	}
 	h := r.header(object.Value)
 	return &ledger.State{
-		Pool:        h.Pool.Value,
-		Owner:       ledger.Owner{Kind: r.kind, Name: h.Name.Value},
-		Token:       h.Token.Value,
-		Revision:    h.Revision.Value,
-		Private:     object.Private,
-		Contents:    func() (ledger.Contents, error) { return r.contents(object.Value) },
-		Fingerprint: r.lazyFingerprint(object.Value),
+		Pool:     h.Pool.Value,
+		Owner:    ledger.Owner{Kind: r.kind, Name: h.Name.Value},
+		Token:    h.Token.Value,
+		Revision: h.Revision.Value,
+		Private:  object.Private,
+		Contents: func() (ledger.Contents, error) { return r.contents(object.Value) },
 	}
 }
 
@@ -81,13 +80,26 @@ func (r *claimResource) object(problems *problem.List, claim *ledger.Claim, toke
 func (r *claimResource) proposal(plan tftypes.Value, prior direct.Object, parsed parsedConfig) ledger.Proposal {
 	h := r.header(plan)
 	return ledger.Proposal{
-		Pool:        h.Pool,
-		Kind:        r.kind,
-		Name:        h.Name,
-		Prior:       r.state(prior),
-		Private:     prior.Private,
-		Request:     parsed.request,
-		Definition:  parsed.definition,
-		Fingerprint: r.lazyFingerprint(plan),
+		Pool:       h.Pool,
+		Kind:       r.kind,
+		Name:       h.Name,
+		Prior:      r.state(prior),
+		Private:    prior.Private,
+		Request:    parsed.request,
+		Definition: parsed.definition,
+		Policy:     parsed.policy,
+		Labels:     labelsOf(plan),
 	}
+}
+
+// labelsOf gives "" for a label whose value is unknown.
+func labelsOf(plan tftypes.Value) maybe.Of[map[string]string] {
+	given := tfvalue.Decode[struct {
+		Labels maybe.Of[map[string]maybe.String] `json:"labels"`
+	}](plan).Labels
+	labels := make(map[string]string, len(given.Value))
+	for key, value := range given.Value {
+		labels[key] = value.Value
+	}
+	return maybe.UnknownIf(given.Unknown, labels)
 }

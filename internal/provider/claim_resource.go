@@ -20,6 +20,7 @@ import (
 var (
 	_ resource.ResourceWithImportState = (*claimResource)(nil)
 	_ resource.ResourceWithIdentity    = (*claimResource)(nil)
+	_ direct.Observer                  = (*claimResource)(nil)
 	_ direct.Identified                = (*claimResource)(nil)
 )
 
@@ -55,7 +56,7 @@ func newClaimResource(c *connection, s schema.Schema, kind claimKind) *claimReso
 		},
 		"revision": schema.Int64Attribute{
 			Computed:            true,
-			MarkdownDescription: "Counts the changes to that record, so that a ledger which has lost some is noticed.",
+			MarkdownDescription: "Rises with each change to that record, so that a ledger which has lost one, or a saved plan that is out of date, is noticed.",
 		},
 	})
 	return &claimResource{resourceDeclaration: declareResource(string(kind.kind), s), connection: c, claimKind: kind}
@@ -72,6 +73,13 @@ func (r *claimResource) Validate(config tftypes.Value) problem.List {
 		_, problems = parsed.outputs(result)
 	}
 	return problems
+}
+
+// Observe tells the ledger which tokens this run has, before any plan needs to know.
+func (r *claimResource) Observe(state tftypes.Value) {
+	if r.run != nil && !state.IsNull() {
+		r.run.See(tfvalue.Decode[claimLink](state).Token.Value)
+	}
 }
 
 // Refresh brings state up to the ledger, and never takes a port from it
@@ -115,6 +123,9 @@ func (r *claimResource) Apply(ctx context.Context, planned direct.Object, prior 
 		return planned, problems
 	}
 	applied, problems := r.run.Apply(ctx, r.proposal(planned.Value, before, parsed), contents)
-	value := tfvalue.With(planned.Value, claimLink{maybe.Known(applied.Token), maybe.Known(applied.Revision)})
-	return direct.Object{Value: value, Private: applied.Private}, problems
+	link := poollessLink
+	if applied.Token != "" {
+		link = claimLink{maybe.Known(applied.Token), maybe.Known(applied.Revision)}
+	}
+	return direct.Object{Value: tfvalue.With(planned.Value, link), Private: applied.Private}, problems
 }

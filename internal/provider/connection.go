@@ -14,6 +14,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/maybe"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
+	"github.com/portplan/terraform-provider-portplan/internal/store"
 	"github.com/portplan/terraform-provider-portplan/internal/store/dial"
 	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
@@ -41,18 +42,18 @@ func (c *connection) connect(ctx context.Context, given settings) problem.List {
 	var problems problem.List
 	c.run = nil
 	options := ledger.Options{
-		Workspace: workspaceName(ctx, &problems, given.Workspace),
-		Repair:    repairStep(&problems),
-		Program:   os.Args[0],
-		Describe:  topology.Contents,
-		Patience:  ledger.DefaultPatience,
-		Now:       time.Now,
+		Workspace:   workspaceName(ctx, &problems, given.Workspace),
+		Repair:      repairStep(&problems),
+		Program:     os.Args[0],
+		Describe:    topology.Contents,
+		DefaultFile: dial.DefaultPath(),
+		Now:         time.Now,
 	}
 	if given.Store.Unknown || problems.Failed() {
 		return problems
 	}
 	location := dial.NamedLocation(given.Store.Value)
-	store, err := dial.Open(ctx, cmp.Or(location, dial.DefaultLocation))
+	opened, err := dial.Open(ctx, cmp.Or(location, dial.DefaultLocation))
 	if err != nil {
 		// With a path, Terraform would print the line that holds the password.
 		problems.Errorf(nil, "Invalid store", "Check the provider's store, or PORTPLAN_STORE: %v.", err)
@@ -60,16 +61,16 @@ func (c *connection) connect(ctx context.Context, given settings) problem.List {
 	}
 	_, err = os.Stat(dial.DefaultLocation)
 	c.disposable.Store(location == "" && errors.Is(err, fs.ErrNotExist) && onRunner())
-	c.run = ledger.NewRun(store, options)
+	c.run = ledger.NewRun(opened, options)
 	c.dependents = &dependents{}
 	return nil
 }
 
 func repairStep(problems *problem.List) ledger.Repair {
 	repair := ledger.Repair(strings.ToLower(environment("PORTPLAN_REPAIR")))
-	if repair != ledger.NoRepair && repair != ledger.Rebuild && repair != ledger.Done {
-		problems.Errorf(nil, "Invalid PORTPLAN_REPAIR", "PORTPLAN_REPAIR is %s. Set it to %q or %q for one run, or unset it.",
-			problem.Quote(string(repair)), ledger.Rebuild, ledger.Done)
+	if !slices.Contains([]ledger.Repair{ledger.NoRepair, ledger.Resume, ledger.Rename, ledger.Rebuild, ledger.Done}, repair) {
+		problems.Errorf(nil, "Invalid PORTPLAN_REPAIR", "PORTPLAN_REPAIR is %s. Set it to %q, %q, %q or %q for one run, or unset it.",
+			problem.Quote(string(repair)), ledger.Resume, ledger.Rename, ledger.Rebuild, ledger.Done)
 	}
 	return repair
 }
@@ -87,8 +88,8 @@ func (c *connection) warnOfDisposableLedger(problems *problem.List) {
 	if first {
 		problems.Warnf(nil, "Ledger will be thrown away",
 			"No store is set, so the ledger is a new file, %s, on what looks like a CI runner. It will be thrown away with the runner, and the next run could not give ports safely. "+
-				"Set the provider's store, or PORTPLAN_STORE, to a postgres://, consul:// or s3:// address; or, if the file is kept or is meant to be thrown away, to its path.",
-			dial.DefaultLocation)
+				"Set the provider's store, or PORTPLAN_STORE, to a %s address; or, if the file is kept or is meant to be thrown away, to its path.",
+			dial.DefaultLocation, store.Schemes)
 	}
 }
 

@@ -84,7 +84,7 @@ func (r *claimResource) selectClaims(ctx context.Context, config tftypes.Value) 
 	if !r.ready(&problems) {
 		return selection{}, problems
 	}
-	claims, problems := r.run.List(ctx, query.Pool, r.kind, nil)
+	claims, problems := r.run.List(ctx, query.Pool, r.kind)
 	labels := make([]map[string]string, len(claims))
 	for i, claim := range claims {
 		labels[i] = claim.Labels

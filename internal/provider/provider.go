@@ -89,13 +89,13 @@ func (p *portplanProvider) Schema(_ context.Context, _ provider.SchemaRequest, r
 			"store": schema.StringAttribute{
 				Optional:  true,
 				Sensitive: true,
-				MarkdownDescription: "Where the ledger lives: a file path, `postgres://…`, `consul://host:port/prefix` or `s3://bucket/prefix`. " +
+				MarkdownDescription: "Where the ledger lives: a file path, `postgres://…`, `consul://host:port/prefix`, `s3://bucket/prefix`, `azblob://account/container/prefix` or `gs://bucket/prefix`. " +
 					"Defaults to `PORTPLAN_STORE`, or else the file `" + dial.DefaultLocation + "`.",
 			},
 			"workspace": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "This workspace's name in the ledger, which says where each claim came from. It must be the same wherever the workspace is planned or applied. " +
-					"Defaults to `PORTPLAN_WORKSPACE`, or else HCP Terraform's workspace slug, or else the repository's name, the root module's path in it, " +
+					"Defaults to `PORTPLAN_WORKSPACE`, or else its name in HCP Terraform, Spacelift or Scalr, or else the repository's name, the path in it of the root module or Terragrunt unit, " +
 					"and any Terraform workspace other than `default`, as in `infra/teams/shop:staging`.",
 			},
 		},

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
@@ -18,7 +17,7 @@ import (
 type tableMemory struct {
 	Assigned map[string]int `json:"assigned"`
 	// Heir recognises the replacement, since a table has no name.
-	Heir ledger.Fingerprint `json:"heir,omitempty"`
+	Heir fingerprint `json:"heir,omitempty"`
 }
 
 func (m tableMemory) encode() []byte {
@@ -34,7 +33,7 @@ func decodeTableMemory(private []byte) (m tableMemory) {
 
 // tableCreation is a table that a plan creates, as a new one or as a replacement.
 type tableCreation struct {
-	arguments func() ledger.Fingerprint
+	arguments func() fingerprint
 	// inherited is nil for a new table.
 	inherited map[string]int
 	assigned  tftypes.Value
@@ -42,7 +41,7 @@ type tableCreation struct {
 
 // confusableWith reports whether the apply could give one the ports that were planned for the other.
 func (c tableCreation) confusableWith(other tableCreation) bool {
-	alike := c.arguments().Allows(other.arguments()) || other.arguments().Allows(c.arguments())
+	alike := c.arguments().allows(other.arguments()) || other.arguments().allows(c.arguments())
 	return alike && !maps.Equal(c.inherited, other.inherited) && !tfvalue.Same(c.assigned, other.assigned)
 }
 
@@ -86,10 +85,10 @@ func (d *deletedTables) add(m tableMemory) {
 }
 
 // take returns the ports that a new table inherits, or nil.
-func (d *deletedTables) take(arguments func() ledger.Fingerprint) map[string]int {
+func (d *deletedTables) take(arguments func() fingerprint) map[string]int {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	i := slices.IndexFunc(d.tables, func(m tableMemory) bool { return m.Heir.Allows(arguments()) })
+	i := slices.IndexFunc(d.tables, func(m tableMemory) bool { return m.Heir.allows(arguments()) })
 	if i < 0 {
 		return nil
 	}

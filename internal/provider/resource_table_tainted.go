@@ -4,12 +4,15 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
+
+// patience is far longer than Terraform takes between reading a table and planning it.
+const patience = 2 * time.Second
 
 // unplannedTables finds tainted tables. Terraform reads one, and then plans its
 // replacement with no sign of what that replaces. Any other table that it has
@@ -21,12 +24,12 @@ type unplannedTables struct {
 
 type unplannedTable struct {
 	state     tftypes.Value
-	arguments func() ledger.Fingerprint
+	arguments func() fingerprint
 	// removed is closed once the table is accounted for.
 	removed chan struct{}
 }
 
-func (u *unplannedTables) add(state tftypes.Value, arguments func() ledger.Fingerprint) {
+func (u *unplannedTables) add(state tftypes.Value, arguments func() fingerprint) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	u.tables = append(u.tables, &unplannedTable{state, arguments, make(chan struct{})})
@@ -46,15 +49,15 @@ func (u *unplannedTables) remove(state tftypes.Value) bool {
 }
 
 // takeTainted returns the ports of a tainted table that the arguments allow, or nil.
-func (u *unplannedTables) takeTainted(ctx context.Context, arguments func() ledger.Fingerprint) map[string]int {
+func (u *unplannedTables) takeTainted(ctx context.Context, arguments func() fingerprint) map[string]int {
 	u.mutex.Lock()
 	candidates := slices.Clone(u.tables)
 	u.mutex.Unlock()
 
-	ctx, cancel := context.WithTimeout(ctx, ledger.DefaultPatience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for _, t := range candidates {
-		if !arguments().Allows(t.arguments()) {
+		if !arguments().allows(t.arguments()) {
 			continue
 		}
 		select {

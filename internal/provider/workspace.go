@@ -24,7 +24,7 @@ func workspaceName(ctx context.Context, problems *problem.List, given maybe.Stri
 			"The provider's workspace depends on something that is not applied yet, but a plan and its apply need one name. Build it from variables or terraform.workspace.")
 		return ""
 	}
-	name := cmp.Or(strings.TrimSpace(given.Value), environment("PORTPLAN_WORKSPACE"), environment("TFC_WORKSPACE_SLUG"))
+	name := cmp.Or(strings.TrimSpace(given.Value), environment("PORTPLAN_WORKSPACE"), hostedWorkspace())
 	if name == "" {
 		return defaultWorkspace(ctx)
 	}
@@ -34,14 +34,33 @@ func workspaceName(ctx context.Context, problems *problem.List, given maybe.Stri
 	return name
 }
 
+// hostedWorkspace returns the name that HCP Terraform, Spacelift or Scalr has for the workspace, or "".
+func hostedWorkspace() string {
+	scalr := environment("SCALR_WORKSPACE_NAME")
+	if scalr != "" {
+		scalr = path.Join(environment("SCALR_ENVIRONMENT_NAME"), scalr) // A name is unique only in its environment.
+	}
+	return cmp.Or(environment("TFC_WORKSPACE_SLUG"), environment("TF_VAR_spacelift_stack_id"), scalr)
+}
+
+// unitFolder returns the folder that users would call this workspace's. Terragrunt
+// runs Terraform in a copy of the module below it, which all units may share.
+func unitFolder() string {
+	folder, _ := os.Getwd()
+	separator := string(filepath.Separator)
+	unit, _, _ := strings.Cut(folder+separator, separator+".terragrunt-cache"+separator)
+	return filepath.Clean(unit)
+}
+
 // defaultWorkspace is the same in every clone of a repository. Outside one, it is the folder's name.
 func defaultWorkspace(ctx context.Context) string {
-	top, inside, isRepository := strings.Cut(git(ctx, "rev-parse", "--show-toplevel", "--show-prefix"), "\n")
+	folder := unitFolder()
+	top, inside, isRepository := strings.Cut(git(ctx, folder, "rev-parse", "--show-toplevel", "--show-prefix"), "\n")
 	repository := ""
 	if isRepository {
-		repository = repositoryName(git(ctx, "ls-remote", "--get-url"))
+		repository = repositoryName(git(ctx, folder, "ls-remote", "--get-url"))
 	} else {
-		top, _ = os.Getwd()
+		top = folder
 	}
 	name := path.Join(cmp.Or(repository, filepath.Base(top)), strings.TrimSpace(inside))
 	if selected := terraformWorkspace(); selected != "" && selected != "default" {
@@ -52,8 +71,8 @@ func defaultWorkspace(ctx context.Context) string {
 
 // git returns "" if the command fails. Runners often check out as another user,
 // which git refuses by default, and neither command that we use runs a hook.
-func git(ctx context.Context, args ...string) string {
-	output, err := exec.CommandContext(ctx, "git", append([]string{"-c", "safe.directory=*"}, args...)...).Output()
+func git(ctx context.Context, folder string, args ...string) string {
+	output, err := exec.CommandContext(ctx, "git", append([]string{"-C", folder, "-c", "safe.directory=*"}, args...)...).Output()
 	if err != nil {
 		return ""
 	}

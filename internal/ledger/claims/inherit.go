@@ -1,0 +1,114 @@
+package claims
+
+import (
+	"crypto/rand"
+	"slices"
+
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/recovery"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// This file has the table in the package comment.
+
+// firstRevision is below that of any note.
+const firstRevision = 1
+
+// inheritance is what a creation relies on.
+type inheritance struct {
+	basis
+	// revision is 0 under rule 2, until the note is left.
+	revision int
+	// token is set under rule 3.
+	token string
+}
+
+// inherit finds the claim whose numbers a new resource gets, or what to wait for first.
+func (r *Rules) inherit(problems *problem.List, c Change) (inheritance, *Wait) {
+	heir, fresh := c.owner(), inheritance{revision: firstRevision}
+	if replaced := c.replaces(); replaced != nil {
+		if claim := r.txn.Claim(replaced.Token); claim != nil {
+			return inheritance{basis: basis{claim, replaced.Imported}}, nil
+		}
+		return fresh, nil
+	}
+	if deleted, found := r.deletedFor(heir); found {
+		return inheritance{basis: basis{claim: deleted.claim}, revision: deleted.revision}, nil
+	}
+
+	candidates := r.candidates(heir)
+	if wait := r.waitFor(heir, candidates); !c.Waited && r.run.pending(wait) != nil {
+		return fresh, &wait
+	}
+	for _, claim := range candidates {
+		note, noted := r.noteOn(claim, heir)
+		switch {
+		case r.givesUp(claim, heir):
+			return inheritance{basis: basis{claim: claim}}, nil
+		case r.run.repair == recovery.Resume && claim.Owner == heir && claim.IsIn(r.txn.Workspace):
+			return inheritance{basis: basis{claim, true}}, nil
+		case noted && r.run.mayBeApply():
+			return inheritance{basis{claim, note.TakesOver}, note.Revision, rand.Text()}, nil
+		}
+	}
+	if r.txn.Named(heir) == nil {
+		r.cancelNotes(problems, heir)
+		fresh.claim = r.vacated(heir)
+	}
+	return fresh, nil
+}
+
+// candidates returns the live claims that have a name or a note for it, unless this run has given them to another.
+func (r *Rules) candidates(heir record.Owner) []*record.Claim {
+	all := slices.Clone(r.txn.Namesakes(heir))
+	for _, note := range slices.Backward(r.notesFor(heir)) {
+		if claim := r.txn.Claim(note.Token); claim.Owner != heir {
+			all = append(all, claim)
+		}
+	}
+	return slices.DeleteFunc(all, func(claim *record.Claim) bool { return !r.isAvailable(claim, heir) })
+}
+
+func (r *Rules) isAvailable(claim *record.Claim, heir record.Owner) bool {
+	earlier, continued := r.plan.continuedBy[claim.Token]
+	return !continued || earlier == continuation{heir, true}
+}
+
+// givesUp reports whether this run has a claim's token, and lets its numbers go to an
+// heir. If it turns out to keep a claim of the heir's name, the plan fails for using
+// that twice. A claim of another name would be no mistake, so it must be destroyed.
+func (r *Rules) givesUp(claim *record.Claim, heir record.Owner) bool {
+	stage := r.run.stageOf(claim)
+	passedOn := slices.ContainsFunc(r.txn.Successors(claim), r.isSaved)
+	return !passedOn && (stage == Destroyed || stage != unseen && claim.Owner == heir)
+}
+
+// waitFor returns how far the run must come before givesUp can tell.
+func (r *Rules) waitFor(heir record.Owner, candidates []*record.Claim) Wait {
+	wait := Wait{stages: map[string]Stage{}}
+	for _, claim := range candidates {
+		for _, successor := range r.txn.Successors(claim) {
+			wait.stages[successor.Token] = max(wait.stages[successor.Token], Seen)
+		}
+		wait.stages[claim.Token] = Read
+		if claim.Owner != heir {
+			wait.stages[claim.Token] = Continued
+		}
+		_, noted := r.noteOn(claim, heir)
+		wait.unlessApply = wait.unlessApply || noted
+	}
+	return wait
+}
+
+// vacated returns a claim that an earlier run destroyed for an heir, if its numbers are all still to be had.
+func (r *Rules) vacated(heir record.Owner) *record.Claim {
+	t := r.txn
+	for _, v := range t.VacatedFor(heir) {
+		_, byThisRun := r.deleted.byToken[v.Claim.Token]
+		open := !byThisRun && v.Workspace == t.Workspace && t.Age(v.At) < record.HoldLifetime && r.isAvailable(v.Claim, heir)
+		if open && r.placer.LossOf(v.Claim, heir) == "" {
+			return v.Claim
+		}
+	}
+	return nil
+}

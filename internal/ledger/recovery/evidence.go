@@ -1,0 +1,141 @@
+package recovery
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/advice"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/txn"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
+)
+
+// evidence is what one resource's state shows.
+type evidence struct {
+	why   string
+	cause record.Cause
+	// alone, if set, says why this is no evidence about this ledger, and what to do.
+	alone string
+}
+
+// Examine compares a state with the ledger, and acts on any sign that the ledger
+// has lost something.
+func (g *Guard) Examine(problems *problem.List, state record.State) (*record.Claim, record.Status) {
+	t := g.txn
+	claim, status := t.Compare(state)
+	stamp := t.Private(state.Private).Stamp
+	switch {
+	case status == record.Missing && state.Token == "" && g.isWholeFor(stamp):
+		return nil, record.Gone // The claim that it imported has been renamed since.
+	case status == record.Missing:
+		g.act(problems, g.weighMissing(state, stamp), state)
+		return claim, status
+	case g.isBehind(stamp):
+		e := evidence{why: fmt.Sprintf("the state of %s has seen changes that the ledger lacks", state.Owner), cause: g.causeOf(stamp)}
+		if g.Closure() == nil {
+			g.act(problems, e, state)
+		}
+		g.closeFor(e, state) // A closure records every stamp, so that force is final for it.
+	}
+	if state.Token != "" && !g.sawKnownToken {
+		g.noteKnownToken()
+	}
+	return claim, status
+}
+
+// MissMove acts on a claim that another pool says has moved here, and that is not here.
+func (g *Guard) MissMove(problems *problem.List, state record.State) {
+	g.act(problems, evidence{why: state.String() + " has moved into the pool, and the ledger has no record of that"}, state)
+}
+
+// noteKnownToken shows that this run's state belongs to this ledger. So then do its other resources.
+func (g *Guard) noteKnownToken() {
+	txn.Assign(g.txn, &g.sawKnownToken, true)
+	for _, state := range g.unknownStates {
+		g.closeFor(evidence{why: g.describeMissing(state)}, state)
+	}
+}
+
+// isWholeFor reports whether the pool is open, and has all that a stamp has seen.
+func (g *Guard) isWholeFor(stamp record.Stamp) bool {
+	ours := stamp.Ledger == "" || g.txn.Identity().AnswersTo(stamp)
+	return ours && !g.txn.Blank() && g.Closure() == nil && !g.isBehind(stamp)
+}
+
+func (g *Guard) isBehind(stamp record.Stamp) bool {
+	madeElsewhere := stamp.Local && stamp.Place != g.txn.Place()
+	return g.txn.Identity().IsBehind(stamp) && !madeElsewhere && !g.isOtherKind(stamp)
+}
+
+// isOtherKind reports whether only one of a stamp and this run is of the default
+// file, and the ledger has not come from the stamp's.
+func (g *Guard) isOtherKind(stamp record.Stamp) bool {
+	id := g.txn.Identity()
+	if stamp.Ledger == "" {
+		return false
+	}
+	if g.txn.Place() == record.DefaultFile {
+		return stamp.Place != record.DefaultFile && !id.AnswersTo(stamp)
+	}
+	return stamp.Place == record.DefaultFile && (!id.AnswersTo(stamp) || !slices.Contains(id.Places, stamp.Place))
+}
+
+// causeOf tells a stamp that this very ledger gave from one that a clone or another ledger may have.
+func (g *Guard) causeOf(stamp record.Stamp) record.Cause {
+	if g.txn.Identity().AnswersTo(stamp) && g.hasLivedAt(stamp.Place) {
+		return record.CauseLoss
+	}
+	return record.CauseStranger
+}
+
+func (g *Guard) hasLivedAt(place record.Place) bool {
+	return place == g.txn.Place() || slices.Contains(g.txn.Identity().Places, place)
+}
+
+// weighMissing decides what it means that the ledger lacks a state's claim.
+func (g *Guard) weighMissing(state record.State, stamp record.Stamp) evidence {
+	t, id := g.txn, g.txn.Identity()
+	e := evidence{why: g.describeMissing(state), cause: g.causeOf(stamp)}
+	switch {
+	case g.isOverridden(state):
+		e.alone = "The pool was reopened without it. If this state belongs to another ledger, set that store. If its ports are in use here, rebuild from it; if not, destroy it."
+	case g.isOtherKind(stamp):
+		e.alone = g.explainOtherKind()
+	case t.Blank(), t.Claim(state.Token) != nil:
+	case id.AnswersTo(stamp) && stamp.At <= id.Forgotten:
+		e.alone = "It may have been destroyed long ago. If so, remove it with terraform state rm."
+	case g.mayBeOurs(stamp), g.isMadeAnew(stamp), g.sawKnownToken:
+	default:
+		txn.Assign(t, &g.unknownStates, append(g.unknownStates, state))
+		e.alone = "It was applied with another ledger, so this is probably the wrong store. " + advice.Store(t.Store)
+	}
+	return e
+}
+
+// isOverridden reports whether a forced reopening went on without this very claim.
+func (g *Guard) isOverridden(state record.State) bool {
+	missed := g.txn.Missed()[state.Token]
+	return missed != nil && missed.Overridden && missed.Revision == state.Revision
+}
+
+// mayBeOurs reports whether nothing shows that a stamp is another ledger's. One with
+// no birth may have had another ID, since that went by the token of its pool.
+func (g *Guard) mayBeOurs(stamp record.Stamp) bool {
+	id := g.txn.Identity()
+	return stamp.Ledger == "" || id.AnswersTo(stamp) || id.Born == 0 && stamp.Place == g.txn.Place()
+}
+
+// isMadeAnew reports whether this ledger has taken the place of a stamp's. It is then
+// younger. One that also has another store, and its pool from another workspace, is just another environment.
+func (g *Guard) isMadeAnew(stamp record.Stamp) bool {
+	here := g.stampNow()
+	otherWorkspace := stamp.PoolWorkspace != "" && here.PoolWorkspace != "" && stamp.PoolWorkspace != here.PoolWorkspace
+	return g.txn.Identity().Born > stamp.At && (stamp.Place == here.Place || !otherWorkspace)
+}
+
+func (g *Guard) act(problems *problem.List, e evidence, state record.State) {
+	if e.alone == "" {
+		g.closeFor(e, state)
+	}
+	g.refuse(problems, g.explainRefusal(e))
+}

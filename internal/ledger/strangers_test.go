@@ -1,0 +1,136 @@
+package ledger_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+)
+
+// In these tests, two states have one workspace name.
+
+func TestLookAlikes(t *testing.T) {
+	rules{
+		"one is refused in its plan, unless a replacement is pending": func(w *world) {
+			a := staticWeb(w)
+			w.workspace("a", web).plan().fails("Name is taken", "PORTPLAN_REPAIR=resume")
+			a.plan(replaceWeb).ok()
+			w.workspace("b", web).plan().fails("Name is taken", `in workspace "a"`, "import")
+			other := w.workspace("a").deliver(app("api", "http"))
+			other.set(app("api", "http"), web).plan().fails("Name is taken")
+		},
+		"then it is refused in its apply, however often it tries, and the replacement goes on": func(w *world) {
+			a := staticWeb(w)
+			for _, next := range []spec{web, site} {
+				w.goBack(func() {
+					saved := a.copy().set(next).plan(replaceWebCreateFirst)
+					lookAlike := w.workspace("a", next).plan()
+					lookAlike.apply().fails("Inconsistent final plan")
+					lookAlike.apply().fails("Inconsistent final plan")
+					w.expectClaims("web:80")
+					saved.apply().quiet()
+					w.expectClaims(next.Name + ":80")
+				})
+			}
+		},
+		"a plan that was saved before the name was taken gains nothing from a note": func(w *world) {
+			stale := w.workspace("a", web).plan().shows("web:100")
+			w.workspace("a").deliver(web).plan(replaceWeb).shows("web:100")
+			stale.apply().fails("Inconsistent final plan")
+			w.expectClaims("web:100")
+		},
+		"nor does a saved replacement whose claim has been imported": func(w *world) {
+			stale := w.workspace("a").deliver(web).plan(replaceWebCreateFirst)
+			b := w.workspace("a").importAs(web).deliver(web)
+			b.plan(replaceWeb).ok()
+			stale.apply().fails("Inconsistent final plan")
+			w.expectClaims("web:100")
+		},
+		"or has been released, and made again": func(w *world) {
+			stale := w.workspace("a").deliver(web).plan(replaceWebCreateFirst)
+			w.release(byName(web))
+			w.workspace("a").deliver(web).plan(replaceWeb).shows("web:100")
+			stale.apply().fails("Inconsistent final plan")
+			w.expectClaims("web:100")
+		},
+		"of an owner and an importer that both plan a replacement, the first to apply has the claim": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			b := w.workspace("a").importAs(web)
+			importers := b.plan(replaceWebCreateFirst)
+			owners := a.plan(replaceWebCreateFirst)
+			importers.apply().quiet()
+			owners.apply().fails("Name is taken")
+			w.expectClaims("web:100")
+			a.set().plan().warns("Claim was taken over")
+		},
+		"a read-only importer does not go by the owner's note": func(w *world) {
+			w.workspace("a").deliver(web).plan(replaceWeb).ok()
+			w.workspace("a").importAs(web).plan(flags{replace: []string{"web"}, readOnly: true}).apply().fails("Inconsistent final plan")
+			w.expectClaims("web:100")
+		},
+		"a note serves one create": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			copied := a.copy().plan(replaceWebCreateFirst)
+			first := a.plan(replaceWebCreateFirst)
+			between(copied, func() { halfway(first, 2) }).fails("Name is taken")
+		},
+		"an import of an unfinished replacement takes both halves": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			halfway(a.copy().plan(replaceWebCreateFirst), 2)
+			w.workspace("b").importAs(web).deliver(web)
+			w.expectClaims("web:100")
+			a.plan().warns("Claim was taken over")
+		},
+	}.run(t)
+}
+
+func TestResume(t *testing.T) {
+	rules{
+		"one run takes back all that a killed apply left": func(w *world) {
+			var apps []spec
+			for n := range 30 {
+				apps = append(apps, app(fmt.Sprint("app-", n)))
+			}
+			a := w.workspace("a", append(apps, pool("own", "1-9"), web)...)
+			a.copy().plan().apply().quiet()
+			var failed *savedPlan
+			w.expect("the wait", elapsed(func() { failed = a.plan() }), 2*time.Second)
+			w.expect("errors", len(failed.problems), 32)
+			a.plan(flags{repair: ledger.Resume, readOnly: true}).fails("Cannot write to the ledger")
+			a.plan(resume).apply().quiet()
+			a.plan().quiet()
+			w.expect("claims", len(w.snapshot(poolName).Claims), 32)
+			w.expect("ports", a.state["web"].holding.Numbers(), "100")
+		},
+		"it takes nothing from another workspace, nor from this state": func(w *world) {
+			a := staticWeb(w)
+			w.workspace("b", web).plan(resume).fails("Name is taken")
+			a.set(web, web.at("zoo")).plan(resume).fails("Name is used twice")
+			a.set(site, web.at("zoo")).plan(resume).fails("another resource in this plan")
+		},
+		"the state that had the claim is told": func(w *world) {
+			a := staticWeb(w)
+			w.workspace("a", web).plan(resume).apply(resume).quiet()
+			a.plan().warns("Claim was taken over")
+			w.expectClaims("web:80")
+		},
+		"it serves a state that missed a replacement, in whole or in part": func(w *world) {
+			a := staticWeb(w)
+			for _, f := range []flags{replaceWeb, replaceWebCreateFirst} {
+				for calls := range 4 {
+					halfway(a.copy().plan(f), calls+1)
+					a.plan(resume).shows("web:80").apply().quiet()
+					w.expectClaims("web:80")
+				}
+			}
+		},
+		"and a resource that was joining a pool": func(w *world) {
+			a := w.workspace("a").deliver(app("web", "http=105").in("")).set(web)
+			a.copy().plan().apply().quiet()
+			a.plan().fails("PORTPLAN_REPAIR=resume")
+			a.plan(resume).shows("web:105").apply().quiet()
+			w.expectClaims("web:105")
+		},
+	}.run(t)
+}
