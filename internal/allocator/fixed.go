@@ -32,8 +32,10 @@ func (w *Want) label() string {
 	if len(w.At) > 1 && w.At[1] == w.Name {
 		return w.At.String()
 	}
-	return fmt.Sprintf("%q", w.Name)
+	return w.quotedName()
 }
+
+func (w *Want) quotedName() string { return cmp.Or(w.Owner, problem.Quote(w.Name)) }
 
 // separateFixed returns the wants whose numbers are fixed, and the groups that
 // need a pick. A want that is in neither depends on an unknown value.
@@ -168,8 +170,12 @@ func (a *allocation) checkShape(p placement) {
 			"%s does not start at a multiple of %d. Pin it to one that does, or remove align.", p, p.Align.Value)
 	}
 	if p.stays && p.Role.Value != "" && a.roleChanged(p.Want) && a.pool != nil && !a.allowedFor(p.Want, true).Covers(p.block) {
-		a.problems.Warnf(p.At.Key("role"), "Port stays outside its role",
-			"%s is not in role %q. To move it there, pin it to one of %s. Any ports that follow it move too, and need a role that has their numbers.", p, p.Role.Value, describeRuns(a.allowedFor(p.Want, true)))
+		followers := ""
+		if len(a.request.Wants) > 1 {
+			followers = " Any ports that follow it move too, and need a role that has their numbers."
+		}
+		a.problems.Warnf(p.roleAt(), "Port stays outside its role",
+			"%s is not in role %q. To move it there, pin it to one of %s.%s", p, p.Role.Value, describeRuns(a.allowedFor(p.Want, true)), followers)
 	}
 }
 
@@ -233,10 +239,7 @@ func (a *allocation) whyNotInPool(p placement, number int) string {
 	case a.pool.exclude.Has(number):
 		return "excluded"
 	case roleKnown && !a.allowedFor(p.Want, true).Has(number):
-		if p.Role.Value != "" {
-			return fmt.Sprintf("in role %q, and the port's role is %q", a.pool.RoleOf(number), p.Role.Value)
-		}
-		return fmt.Sprintf("in role %q, which roles does not list", a.pool.RoleOf(number))
+		return p.whyNotInRole(a.pool.RoleOf(number))
 	case a.pool.static.Has(number) && p.stays:
 		return "static, so a block grows into it only when its first number is pinned"
 	}

@@ -24,7 +24,7 @@ func (a *allocation) refuseFull(unserved []group, space *freeSpace) {
 	short := 0
 	for _, g := range unserved {
 		for _, m := range g {
-			names, short = append(names, m.Name), short+m.size
+			names, short = append(names, m.quotedName()), short+m.size
 		}
 	}
 	at := unserved[0].leader().At
@@ -32,7 +32,7 @@ func (a *allocation) refuseFull(unserved []group, space *freeSpace) {
 		at = at[:1]
 	}
 	summary, explanation := a.explainFull(unserved[0], space)
-	a.problems.Errorf(at, summary, "There is no room in %s for %s (%s). %s", a.pool.label, problem.JoinQuoted(names), problem.Count(short, "port"), explanation)
+	a.problems.Errorf(at, summary, "There is no room in %s for %s (%s). %s", a.pool.label, problem.Join(names), problem.Count(short, "port"), explanation)
 }
 
 func (a *allocation) explainFull(g group, space *freeSpace) (summary, explanation string) {
@@ -54,7 +54,7 @@ func (a *allocation) explainFull(g group, space *freeSpace) (summary, explanatio
 	if len(use.Addresses) == 0 {
 		account += a.nameFullRoles(leader.Want)
 		if a.rule.Address && !a.request.Addresses.Unknown {
-			account += " A service, or an app that takes every address, needs a number that nobody has on any."
+			account += " A service, a portplan_port, or an app that takes every address, needs a number that nobody has on any."
 		}
 		return "Pool is full", account + a.adviseFreeing(leader.Want)
 	}

@@ -13,6 +13,9 @@ type Want struct {
 	Name string
 	// At is where the user asked for it.
 	At problem.Path
+	// Owner is set for a want that is a whole resource, and names it in messages.
+	// Its role is then an argument beside At, and not a key inside it.
+	Owner string
 	// Number is the first number, or 0 for any.
 	Number maybe.Int
 	Size   maybe.Int

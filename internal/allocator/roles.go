@@ -1,6 +1,7 @@
 package allocator
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -42,7 +43,7 @@ func (a *allocation) roleChanged(want *Want) bool {
 
 func (a *allocation) checkOwnRole(want *Want) {
 	if want.Role.Value != "" {
-		a.checkRole(want.At.Key("role"), want.Role.Value)
+		a.checkRole(want.roleAt(), want.Role.Value)
 	}
 }
 
@@ -52,6 +53,25 @@ func (a *allocation) checkRole(at problem.Path, name string) {
 		a.problems.Errorf(at, "Unknown role",
 			"Role %s is not in %s, which has %s.%s", problem.Quote(name), a.pool.label, problem.JoinQuoted(roles), problem.Suggest(name, roles))
 	}
+}
+
+// roleAt is where the user gives a want its role.
+func (w *Want) roleAt() problem.Path {
+	if w.Owner != "" {
+		return problem.Path{"role"}
+	}
+	return w.At.Key("role")
+}
+
+// whyNotInRole says why a want cannot have a number of a role that it does not draw on.
+func (w *Want) whyNotInRole(role string) string {
+	switch {
+	case w.Role.Value != "":
+		return fmt.Sprintf("in role %q, and the port's role is %q", role, w.Role.Value)
+	case w.Owner != "":
+		return fmt.Sprintf("in role %q, so it needs role = %[1]q", role)
+	}
+	return fmt.Sprintf("in role %q, which roles does not list", role)
 }
 
 // rolesOf returns the roles that a want draws on, in order of preference.

@@ -27,11 +27,13 @@ func (r *claimResource) ListResourceConfigSchema(_ context.Context, _ list.ListR
 		return
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: fmt.Sprintf("Finds every %s in a pool, whether or not a state has it.", r.kind),
+		MarkdownDescription: fmt.Sprintf("Finds every `%s` in a pool, whether or not a state has it.", r.typeName),
 		Attributes: map[string]schema.Attribute{
-			"pool":     schema.StringAttribute{Required: true, MarkdownDescription: poolDescription},
-			"selector": schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: selectorDescription},
+			"pool": schema.StringAttribute{Required: true, MarkdownDescription: poolDescription},
 		},
+	}
+	if _, labelled := r.schema.Attributes["labels"]; labelled {
+		resp.Schema.Attributes["selector"] = schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: selectorDescription}
 	}
 }
 

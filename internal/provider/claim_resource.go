@@ -24,15 +24,15 @@ var (
 	_ direct.Identified                = (*claimResource)(nil)
 )
 
-// claimResource is the life cycle of a pool, an app or a service: a resource
-// that the ledger records.
+// claimResource is the life cycle of a pool, an app, a service or a port: a
+// resource that the ledger records.
 type claimResource struct {
 	resourceDeclaration
 	*connection
 	claimKind
 }
 
-// claimKind is all that differs between pools, apps and services.
+// claimKind is all that differs between pools, apps, services and ports.
 type claimKind struct {
 	kind ledger.Kind
 	// parse checks a configuration.

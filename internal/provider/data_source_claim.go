@@ -15,7 +15,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// claimDataSource reads one app or service.
+// claimDataSource reads one app, service or port.
 type claimDataSource struct {
 	dataSourceDeclaration
 	resource *claimResource

@@ -73,24 +73,26 @@ type selection struct {
 	miss *selector.Miss
 }
 
-// selectClaims reads the pool and the selector that a configuration has.
+// selectClaims reads the pool and any selector that a configuration has.
 func (r *claimResource) selectClaims(ctx context.Context, config tftypes.Value) (selection, problem.List) {
-	query := tfvalue.Decode[struct {
-		Pool     string            `json:"pool"`
-		Selector selector.Selector `json:"selector"`
-	}](config)
+	arguments := tfvalue.Attributes(config)
+	pool := tfvalue.Decode[string](arguments["pool"])
+	var wanted selector.Selector
+	if given, hasSelector := arguments["selector"]; hasSelector {
+		wanted = tfvalue.Decode[selector.Selector](given)
+	}
 	var problems problem.List
-	input.Name(&problems, problem.Path{"pool"}, maybe.Known(query.Pool))
+	input.Name(&problems, problem.Path{"pool"}, maybe.Known(pool))
 	if !r.ready(&problems) {
 		return selection{}, problems
 	}
-	claims, problems := r.run.List(ctx, query.Pool, r.kind)
+	claims, problems := r.run.List(ctx, pool, r.kind)
 	labels := make([]map[string]string, len(claims))
 	for i, claim := range claims {
 		labels[i] = claim.Labels
 	}
-	kept := slices.DeleteFunc(claims, func(claim *ledger.Claim) bool { return !query.Selector.Matches(claim.Labels) })
-	return selection{pool: query.Pool, claims: kept, miss: query.Selector.Miss(string(r.kind), labels)}, problems
+	kept := slices.DeleteFunc(claims, func(claim *ledger.Claim) bool { return !wanted.Matches(claim.Labels) })
+	return selection{pool: pool, claims: kept, miss: wanted.Miss(string(r.kind), labels)}, problems
 }
 
 // missProblem is an error for what is most likely a misspelling, and otherwise a warning.

@@ -8,7 +8,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/provider/tfvalue"
 )
 
-// owner is an app or a service: something that needs ports.
+// owner is an app, a service or a port: something that needs ports.
 type owner[Outputs any] interface {
 	Request() allocator.Request
 	Outputs(allocator.Result) (Outputs, problem.List)

@@ -51,16 +51,17 @@ type portplanProvider struct {
 func NewServer(version string) tfprotov6.ProviderServer {
 	c := &connection{}
 	pool, app, service := newPoolResource(c), newAppResource(c), newServiceResource(c)
-	table := newTableResource()
+	port, table := newPortResource(c), newTableResource()
 	p := &portplanProvider{
 		version:    version,
 		connection: c,
-		resources:  []managedResource{pool, app, serviceResource{service}, table},
-		lists:      []list.ListResource{pool, app, service},
+		resources:  []managedResource{pool, app, serviceResource{service}, portResource{port}, table},
+		lists:      []list.ListResource{pool, app, service, port},
 		dataSources: []dataSource{
 			newPoolDataSource(pool),
 			newClaimDataSource(app), newClaimsDataSource(app),
 			newClaimDataSource(service), newClaimsDataSource(service),
+			newClaimDataSource(port),
 		},
 	}
 	server := direct.Server{

@@ -13,8 +13,8 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// Contents returns what an applied pool, app or service holds, given the JSON
-// of its attributes as a state file or a claim's Detail has them.
+// Contents returns what an applied pool, app, service or port holds, given the
+// JSON of its attributes as a state file or a claim's Detail has them.
 func Contents(kind ledger.Kind, attributes []byte) (ledger.Contents, error) {
 	var applied interface {
 		contents() (ledger.Contents, error)
@@ -26,8 +26,10 @@ func Contents(kind ledger.Kind, attributes []byte) (ledger.Contents, error) {
 		applied = &appliedApp{}
 	case ledger.Service:
 		applied = &appliedService{}
+	case ledger.PortKind:
+		applied = &appliedSinglePort{}
 	default:
-		return ledger.Contents{}, fmt.Errorf("%s is not a pool, an app or a service", problem.Quote(string(kind)))
+		return ledger.Contents{}, fmt.Errorf("%s is not a pool, an app, a service or a port", problem.Quote(string(kind)))
 	}
 	if err := json.Unmarshal(attributes, applied); err != nil {
 		return ledger.Contents{}, fmt.Errorf("the attributes of the %s cannot be read: %w", kind, err)

@@ -140,7 +140,7 @@ func TestContentsRefuseWhatWasNeverApplied(t *testing.T) {
 	mapping := func(text string) string { return `app {"mappings": {"a": ` + text + `}}` }
 	listener := func(text string) string { return `service {"contiguous": true, "listeners": {"a": ` + text + `}}` }
 	for input, want := range map[string]string{
-		`table {}`:   "not a pool, an app or a service",
+		`table {}`:   "not a pool, an app, a service or a port",
 		`app `:       "cannot be read",
 		`app []`:     "cannot be read",
 		`app null`:   "mappings is missing",

@@ -23,10 +23,14 @@ func parseShape(entry fields) allocator.Shape {
 		entry.problems.Errorf(entry.at.Key("offset"), "Offset needs follows",
 			"%s has an offset, but follows no port. Set follows to the name of another port, or remove offset.", entry.at)
 	}
-	if entry.has("role") && shape.Role.Value != allocator.DefaultRole {
-		input.NestedName(entry.problems, entry.at.Key("role"), shape.Role)
-	}
+	checkRole(entry.problems, entry.at.Key("role"), shape.Role)
 	return shape
+}
+
+func checkRole(problems *problem.List, at problem.Path, role maybe.String) {
+	if role.Value != "" && role.Value != allocator.DefaultRole {
+		input.NestedName(problems, at, role)
+	}
 }
 
 // refuseMissingLeader reports that a port follows a name that is not among the owner's ports.

@@ -25,7 +25,9 @@ const (
 	advice = "give the output of terraform state pull, or of tofu state pull"
 )
 
-var kinds = map[string]ledger.Kind{"portplan_pool": ledger.Pool, "portplan_app": ledger.App, "portplan_service": ledger.Service}
+var kinds = map[string]ledger.Kind{
+	"portplan_pool": ledger.Pool, "portplan_app": ledger.App, "portplan_service": ledger.Service, "portplan_port": ledger.PortKind,
+}
 
 // envelope is what tells a state from the files that are mistaken for one.
 type envelope struct {
@@ -55,7 +57,7 @@ type instance struct {
 	Private       []byte          `json:"private"`
 }
 
-// Read returns each pool, and each app and service that has one, fully checked.
+// Read returns each pool, and each app, service and port that has one, fully checked.
 // An error's text follows the file's name in a sentence.
 func Read(text []byte) ([]ledger.State, error) {
 	resources, err := readResources(text)
