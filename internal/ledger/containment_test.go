@@ -134,6 +134,12 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 			later.plan().ok()
 			w.expectClosed(false)
 		},
+		"so does a true loss of the revision that a clone had": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			w.expectFinal(a.copy().using(w.clone()).deliver(web.label("staging")).using(w.file))
+			w.goBack(func() { a.deliver(app("web", "http", "more")) })
+			a.plan().warns("every workspace")
+		},
 		"an overridden claim can still be rebuilt": func(w *world) {
 			a := w.workspace("a")
 			w.goBack(func() { a.deliver(web) })
@@ -219,6 +225,14 @@ func TestRepairsOnlyAdd(t *testing.T) {
 			a.deliver(web)
 			w.rebuild(a, w.platform)
 			w.reopen(false).quiet()
+		},
+		"a closed pool lets no one take over a claim until a rebuild has found it": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			w.rebuild(w.platform)
+			w.workspace("a", web).plan(resume).fails("Pool is closed")
+			w.workspace("b").importAs(web).plan().fails("Pool is closed")
+			w.rebuild(a)
+			w.workspace("b").importAs(web).deliver(web)
 		},
 		"a pool that is defined while it is closed needs no rebuild": func(w *world) {
 			a := w.workspace("a").deliver(web)

@@ -69,6 +69,11 @@ func TestReplacement(t *testing.T) {
 			a.taint("web").set(site).plan().shows("site:100").apply().quiet()
 			w.expectClaims("site:100")
 		},
+		"or as the heir of another that has its new name": func(w *world) {
+			a := w.workspace("a").deliver(web, site.at("zoo")).taint("web")
+			a.set(site).plan().shows("site:101").apply().quiet()
+			w.expectClaims("site:101")
+		},
 		"one whose name turns out the same keeps its ports": func(w *world) {
 			staticWeb(w).taint("web").set(web.nameLater()).plan().shows("web:").apply().quiet()
 			w.expectClaims("web:80")

@@ -138,7 +138,7 @@ func (r *Rules) recheckNumbers(problems *problem.List, c Change, from basis, con
 		}
 	}
 	fresh, refusals := r.placer.Recheck(r.demand(c, from.claim), contents.Holding)
-	if fresh || r.isNew(c, from.claim) {
+	if fresh || r.isNew(c, from) {
 		r.needWholePool(problems, r.txn.Definition() != nil)
 	}
 	problems.Add(refusals)

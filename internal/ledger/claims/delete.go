@@ -59,6 +59,9 @@ func (r *Rules) PlanDelete(state record.State) ([]byte, problem.List) {
 func (r *Rules) Delete(state record.State) problem.List {
 	var problems problem.List
 	t, heir := r.txn, r.txn.Private(state.Private).Heir
+	if heir != nil && state.Token != "" && heir.Of != state.Token {
+		heir = nil
+	}
 	_, status := r.guard.Examine(&problems, state)
 	if status == record.Missing && heir != nil {
 		problems = nil

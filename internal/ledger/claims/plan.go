@@ -115,7 +115,7 @@ func (r *Rules) demand(c Change, from *record.Claim) placement.Demand {
 
 func (r *Rules) planNumbers(problems *problem.List, c Change, from basis) (result allocator.Result, unheld bool) {
 	draft := r.placer.Draft(r.demand(c, from.claim))
-	if draft.Undecided || len(draft.Fresh) > 0 || r.isNew(c, from.claim) {
+	if draft.Undecided || len(draft.Fresh) > 0 || r.isNew(c, from) {
 		r.needWholePool(problems, r.placer.Defined())
 	}
 	if !problems.Failed() {
@@ -134,14 +134,16 @@ func (r *Rules) planNumbers(problems *problem.List, c Change, from basis) (resul
 
 // isNew reports whether a change makes a claim whose numbers others may have had
 // since this run's state last did.
-func (r *Rules) isNew(c Change, from *record.Claim) bool {
+func (r *Rules) isNew(c Change, from basis) bool {
 	switch {
-	case from == nil:
+	case from.claim == nil:
 		return true
+	case from.takesOver:
+		return r.guard.Closure() != nil && !r.guard.Closure().Found(from.claim) // It may have been destroyed after the backup.
 	case !c.startsClaim():
 		return false
-	case r.txn.Claim(from.Token) == nil:
-		return !r.deletedJustNow(from)
+	case r.txn.Claim(from.claim.Token) == nil:
+		return !r.deletedJustNow(from.claim)
 	}
 	return r.guard.Refusal() != ""
 }

@@ -134,7 +134,7 @@ func (c Change) Finish(outcome Outcome) Planned {
 	if from := cmp.Or(c.left.from, outcome.from, &record.Claim{}); c.Prior != nil {
 		private.Continues = &record.Continued{Pool: c.Prior.Pool, Token: from.Token, Imported: c.Prior.Token == ""}
 	} else if outcome.from != nil {
-		private.Heir = &record.Heir{Name: c.Name.Value, Revision: planned.Revision}
+		private.Heir = &record.Heir{Of: outcome.from.Token, Name: c.Name.Value, Revision: planned.Revision}
 	}
 	planned.Private = private.Encode()
 	return planned

@@ -60,6 +60,8 @@ type Missed struct {
 	Revision int    `json:"revision"`
 	allocator.Holding
 	Workspace string `json:"workspace,omitempty"`
+	// Place is that of the state's stamp. A clone's claim may have the token and revision of a true one.
+	Place Place `json:"place,omitempty"`
 	// Overridden says that someone has chosen to go on without it.
 	Overridden bool `json:"overridden,omitempty"`
 }

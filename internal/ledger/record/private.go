@@ -37,6 +37,8 @@ type Continued struct {
 
 // Heir is the new resource of a replacement, as its plan showed it.
 type Heir struct {
+	// Of is the token of the claim that it inherits. A tainted resource that is renamed may inherit another's.
+	Of       string `json:"of"`
 	Name     string `json:"name"`
 	Revision int    `json:"revision"`
 }

@@ -32,7 +32,9 @@ func (g *Guard) closeFor(e evidence, state record.State) {
 		return
 	}
 	contents, _ := state.Contents() // Its token is awaited even if its numbers cannot be read.
-	t.Put(record.MissedKey(state.Token), record.Missed{Owner: state.Owner, Revision: state.Revision, Holding: contents.Holding, Workspace: t.Workspace})
+	t.Put(record.MissedKey(state.Token), record.Missed{
+		Owner: state.Owner, Revision: state.Revision, Holding: contents.Holding, Workspace: t.Workspace, Place: private.Stamp.Place,
+	})
 }
 
 // close closes the pool, unless it is closed, and notes what a state knows of it.

@@ -97,7 +97,7 @@ func (g *Guard) weighMissing(state record.State, stamp record.Stamp) evidence {
 	t, id := g.txn, g.txn.Identity()
 	e := evidence{why: g.describeMissing(state), cause: g.causeOf(stamp)}
 	switch {
-	case g.isOverridden(state):
+	case g.isOverridden(state, stamp):
 		e.alone = "The pool was reopened without it. If this state belongs to another ledger, set that store. If its ports are in use here, rebuild from it; if not, destroy it."
 	case g.isOtherKind(stamp):
 		e.alone = g.explainOtherKind()
@@ -113,9 +113,9 @@ func (g *Guard) weighMissing(state record.State, stamp record.Stamp) evidence {
 }
 
 // isOverridden reports whether a forced reopening went on without this very claim.
-func (g *Guard) isOverridden(state record.State) bool {
+func (g *Guard) isOverridden(state record.State, stamp record.Stamp) bool {
 	missed := g.txn.Missed()[state.Token]
-	return missed != nil && missed.Overridden && missed.Revision == state.Revision
+	return missed != nil && missed.Overridden && missed.Revision == state.Revision && missed.Place == stamp.Place
 }
 
 // mayBeOurs reports whether nothing shows that a stamp is another ledger's. One with
