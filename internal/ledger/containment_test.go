@@ -1,8 +1,6 @@
 package ledger_test
 
 import (
-	"errors"
-	"os"
 	"testing"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
@@ -37,11 +35,11 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 			trial.using(w.file).plan().warns("last used the default file")
 			w.expect("the store", w.backup(), before)
 		},
-		"nor the reverse, and no file is made": func(w *world) {
+		"nor the reverse, and nothing is written": func(w *world) {
 			a := w.workspace("a").deliver(web).using(w.withDefaultFile())
 			a.set(web.label("changed")).plan().apply().warns("names no store")
-			_, err := os.Stat(w.defaultFile)
-			w.expect("the file is missing", errors.Is(err, os.ErrNotExist), true)
+			w.file = a.store
+			w.expect("values", len(w.backup()), 0)
 		},
 		"a lost default file closes its pool": func(w *world) {
 			w.defaultFile = w.file.String()
@@ -68,6 +66,11 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 				}
 				w.platform.copy().using(w.file).plan().quiet()
 			}
+		},
+		"nor does one whose state had no stamp": func(w *world) {
+			w.platform.unstamped().using(w.clone()).plan(flags{repair: ledger.Rebuild}).ok()
+			w.platform.state = w.platform.plan(flags{repair: ledger.Done}).refreshed
+			w.platform.using(w.file).plan().quiet()
 		},
 		"that stamp is still evidence in its own store": func(w *world) {
 			w.file = w.clone()
@@ -193,7 +196,10 @@ func TestRepairsOnlyAdd(t *testing.T) {
 		},
 		"a clone's state overwrites no claim, though one from this ledger's earlier address does": func(w *world) {
 			a := w.workspace("a").deliver(web)
-			w.tryRebuild(false, a.copy().using(w.clone()).deliver(app("web", "http=105"))).fails("copy of the ledger")
+			staging := a.copy().using(w.clone()).deliver(app("web", "http=105")).using(w.file)
+			w.tryRebuild(false, staging).fails("copy of the ledger")
+			staging.plan(flags{repair: ledger.Rebuild}).fails("copy of the ledger")
+			w.expectClosed(false)
 			restored := w.clone()
 			a.deliver(app("web", "http=106"))
 			w.file = restored

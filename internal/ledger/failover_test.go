@@ -56,11 +56,16 @@ func TestFailovers(t *testing.T) {
 			c, a := &cluster{"1", true}, w.workspace("a")
 			w.goBack(func() { a.deliver(web) })
 			client(w, c, "").plan().ok()
-			a.plan().ok()
-			for range 2 {
-				plan := client(w, c, "").plan()
-				w.expect("advice to rebuild", plan.says("portplan rebuild") && !plan.says("--all"), true)
-				c.failedOver = true
+			for _, show := range []func(){func() { a.plan().ok() }, func() { w.rebuild(a) }} {
+				w.goBack(func() {
+					show()
+					for range 2 {
+						plan := client(w, c, "").plan()
+						w.expect("advice to rebuild", plan.says("portplan rebuild") && !plan.says("--all"), true)
+						c.failedOver = true
+					}
+				})
+				c.failedOver = false
 			}
 		},
 		"lossless is said once, for that cluster, until lossy takes it back": func(w *world) {

@@ -37,6 +37,8 @@ type tester interface {
 type world struct {
 	t    tester
 	file store.Store
+	// stores counts those that have been made.
+	stores int
 	// skew is how far the runs' clocks are off.
 	skew time.Duration
 	// choose picks which of several resources Terraform calls next.
@@ -67,8 +69,17 @@ func (w *world) newStore() store.Store {
 		file.Close()
 		os.RemoveAll(folder)
 	})
-	return file
+	w.stores++
+	return placed{file, fmt.Sprint("/ledgers/", w.stores)}
 }
+
+// placed gives a store the same address in every run of a test, since stamps have a short hash of it.
+type placed struct {
+	store.Store
+	address string
+}
+
+func (p placed) String() string { return p.address }
 
 func (w *world) check(err error) {
 	w.t.Helper()

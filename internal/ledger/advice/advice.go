@@ -57,7 +57,7 @@ func Reopening(pool string, cause record.Cause) string {
 	switch cause {
 	case record.CauseFailover:
 		return "After a switchover that lost nothing, portplan reopen --all --force is enough. If yours never lose a commit, " +
-			"run it once with ?failover=lossless in the store's address, and no later one closes a pool. Otherwise rebuild."
+			"run it once with ?failover=lossless in the store's address, and no later one closes these pools. Otherwise rebuild."
 	case record.CauseStranger:
 		return fmt.Sprintf("If that state belongs to another ledger, or to one that you threw away, run portplan reopen %s --force. If this ledger has lost it, %s.", pool, rebuild)
 	}

@@ -19,6 +19,9 @@ type Reading struct {
 func (r *Rules) Read(state record.State) (Reading, *record.State, problem.List) {
 	var problems problem.List
 	r.guard.Repair(&problems, state)
+	if problems.Failed() {
+		return Reading{Private: state.Private}, nil, problems
+	}
 	claim, status := r.guard.Examine(&problems, state)
 	switch status {
 	case record.Gone:
@@ -48,7 +51,7 @@ func (r *Rules) ReadMoved(state record.State) (Reading, *record.State, problem.L
 	switch status {
 	case record.Current, record.Outdated:
 		r.noteToken(&problems, state.Token)
-		private := r.guard.StampRead(state.Kind, record.Private{Stamp: record.Stamp{Local: true}})
+		private := r.guard.StampRead(state.Kind, record.Private{})
 		return Reading{Later: r.txn.WithDetail(claim), Private: private.Encode()}, nil, problems
 	case record.Missing:
 		reading := Reading{Private: state.Private}

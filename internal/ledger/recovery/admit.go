@@ -20,7 +20,7 @@ func (g *Guard) admit(problems *problem.List, states []File) (admitted []record.
 		before := len(admitted)
 		for _, state := range file.Resources {
 			if stamp := g.txn.Private(state.Private).Stamp; stamp.Ledger == adopted || g.admitsLedger(stamp) {
-				g.checkOverwrite(problems, file.Name, state, stamp)
+				g.checkOverwrite(problems, file.Name, state)
 				admitted = append(admitted, state)
 			} else {
 				foreign++
@@ -66,12 +66,13 @@ func (g *Guard) ledgerOf(problems *problem.List, file File) string {
 
 // checkOverwrite refuses a later revision of a claim from an address at which this
 // ledger has never been written. A clone has the ledger's ID and its tokens.
-func (g *Guard) checkOverwrite(problems *problem.List, file string, state record.State, stamp record.Stamp) {
+func (g *Guard) checkOverwrite(problems *problem.List, file string, state record.State) {
 	claim, status := g.txn.Compare(state)
+	stamp := g.txn.Private(state.Private).Stamp
 	if claim == nil || status != record.Missing || stamp.Ledger == "" || g.hasLivedAt(stamp.Place) || problems.Failed() {
 		return
 	}
 	problems.Errorf(nil, "State may be of a copy of the ledger",
-		"Pool %q is unchanged, because %s would overwrite the claim of %s with one that was applied at another store address. "+
-			"If that was a copy, as for staging, do not use this state. If it was this ledger, under another address, use --force.", g.txn.Name, file, state.Owner)
+		"In pool %q, %s would overwrite the claim of %s with one that was applied at another store address. "+
+			"If that was a copy, as for staging, do not use this state. If it was this ledger, under another address, use portplan rebuild --force.", g.txn.Name, file, state.Owner)
 }

@@ -21,10 +21,8 @@ func (g *Guard) closeFor(e evidence, state record.State) {
 	g.updateClosure(func(c *record.Closure) {
 		c.Awaited = record.WithNames(c.Awaited, t.Workspace)
 		c.Ledgers = record.WithNames(c.Ledgers, private.Stamp.Ledger)
-		if c.Cause == record.CauseFailover {
-			c.Why, c.Cause = e.why, e.cause // The failover did lose something.
-		}
 	})
+	g.noteRealLoss(e.why, e.cause)
 	if _, status := t.Compare(state); status != record.Missing || state.Token == "" {
 		return
 	}
@@ -36,6 +34,17 @@ func (g *Guard) closeFor(e evidence, state record.State) {
 		Owner: state.Owner, Revision: state.Revision, Holding: contents.Holding, Workspace: t.Workspace, Place: private.Stamp.Place,
 	})
 }
+
+// noteRealLoss keeps a closure from calling its failover harmless, once something shows that it was not.
+func (g *Guard) noteRealLoss(why string, cause record.Cause) {
+	g.updateClosure(func(c *record.Closure) {
+		if c.Cause == record.CauseFailover {
+			c.By, c.At, c.Why, c.Cause = g.txn.Workspace, g.now(), why, cause
+		}
+	})
+}
+
+func (g *Guard) now() time.Time { return g.txn.Now().UTC().Truncate(time.Second) }
 
 // close closes the pool, unless it is closed, and notes what a state knows of it.
 // One with no identity takes that of the ledger that the state last saw.
@@ -63,14 +72,14 @@ func (g *Guard) hasNoIdentity() bool {
 func (g *Guard) startClosure(why string, cause record.Cause) {
 	t := g.txn
 	closure := record.Closure{
-		ID: rand.Text()[:record.IDLength], By: t.Workspace, At: t.Now().UTC().Truncate(time.Second),
+		ID: rand.Text()[:record.IDLength], By: t.Workspace, At: g.now(),
 		Why: why, Cause: cause, Awaited: t.Workspaces(),
 	}
 	if earlier := t.RecordedClosure(); earlier != nil {
 		closure.Awaited = record.WithNames(closure.Awaited, slices.Concat(earlier.Awaited, earlier.Seen)...)
 		closure.Ledgers, closure.Epoch, closure.Until = earlier.Ledgers, earlier.Epoch, earlier.Until
 		if earlier.Cause != record.CauseFailover {
-			closure.Why, closure.Cause = earlier.Why, earlier.Cause // A failover must not make a real loss look harmless.
+			closure.By, closure.At, closure.Why, closure.Cause = earlier.By, earlier.At, earlier.Why, earlier.Cause // A failover must not make a real loss look harmless.
 		}
 	}
 	t.CountChange()

@@ -39,7 +39,7 @@ func (g *Guard) explainRefusal(e evidence) string {
 			"Check the store, and then plan this workspace with write access, which closes the pool."
 	}
 	step := advice.Reopening(t.Name, e.cause)
-	if t.Place() == record.DefaultFile {
+	if t.ClaimCount() == 0 {
 		step = advice.Store(t.Store) + " " + step
 	}
 	return fmt.Sprintf("%s the pool is now closed to every workspace.\n\n%s %s%s", fact, step, advice.RecoveryGuide, advice.Command(t.Program))
@@ -50,7 +50,8 @@ func (g *Guard) explainClosure() string {
 	step := advice.Reopening(t.Name, closure.Cause)
 	switch {
 	case g.repair == Rebuild:
-		step = "PORTPLAN_REPAIR=rebuild is set, so this run puts back each claim that it reads. It closes the pool in every run, so unset it afterwards."
+		step = "PORTPLAN_REPAIR=rebuild is set, so this run puts back each claim that it reads. It closes the pool in every run, so unset it afterwards. " +
+			"When every workspace has run, run the pool's own with PORTPLAN_REPAIR=done."
 	case closure.ID == "" && closure.Cause != record.CauseFailover && t.Server().Standby:
 		step = lagAdvice
 	}

@@ -58,7 +58,10 @@ func (g *Guard) Repair(problems *problem.List, state record.State) {
 	case t.ReadOnly():
 		t.RefuseReadOnly(problems)
 	case g.repair == Rebuild:
-		g.restore(problems, state, t.Workspace, &Rebuilt{})
+		g.checkOverwrite(problems, "this state", state)
+		if !problems.Failed() {
+			g.restore(problems, state, t.Workspace, &Rebuilt{})
+		}
 	case state.Kind == record.KindPool && t.Claim(state.Token) != nil && t.RecordedClosure() != nil:
 		g.finishRepair(problems)
 	}
@@ -77,6 +80,7 @@ func (g *Guard) restore(problems *problem.List, state record.State, workspace st
 	case status == record.Missing, status == record.Current && private.Unrecorded, t.Retired()[state.Token].Ending == record.Dropped:
 		claim = g.recordState(problems, state, workspace, claim)
 		counts.Restored++
+		g.noteRealLoss("a rebuild found changes that a failover had lost", record.CauseLoss)
 	case claim != nil:
 		counts.Confirmed++
 	default:
