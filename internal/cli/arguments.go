@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -59,6 +60,27 @@ func parsePort(text string) (int, error) {
 		return 0, fmt.Errorf("%s is not a port: give a number from 1 to %d", problem.Quote(text), ports.Max)
 	}
 	return number, nil
+}
+
+// daysOrWeeks matches the units that time.ParseDuration lacks.
+var daysOrWeeks = regexp.MustCompile(`^(\d{1,5})([dw])$`)
+
+// parseTime reads the value of a flag that takes an age or a date.
+func parseTime(flag, text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	if match := daysOrWeeks.FindStringSubmatch(text); match != nil {
+		count, _ := strconv.Atoi(match[1])
+		return now.UTC().AddDate(0, 0, -count*map[string]int{"d": 1, "w": 7}[match[2]]), nil
+	}
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return now.Add(-age), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339, timeLayout} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s is %s: give an age such as 12h, 7d or 2w, or a date such as 2026-03-01", flag, problem.Quote(text))
 }
 
 // checkAddresses checks the values of --address, of which "" is the default.

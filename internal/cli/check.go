@@ -78,9 +78,7 @@ func (p *program) checkOne(ctx context.Context, c *connection, pool string, opti
 		return err
 	}
 	if len(options.files) > 0 {
-		host := inuse.Host(options.addresses...)
-		found.comparison = new(inuse.Compare(s, sightings, host))
-		found.hostUnknown = s.Pool.UniquePer().Address && len(host) == 0 && !inuse.NamesHosts(sightings)
+		found.comparison = new(inuse.Compare(s, sightings, inuse.Host(options.addresses...)))
 	}
 	return p.conclude([]findings{found}, found.json())
 }

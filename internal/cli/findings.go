@@ -20,8 +20,6 @@ type findings struct {
 	violations []policy.Violation
 	// comparison is nil without --against.
 	comparison *inuse.Comparison
-	// hostUnknown says that some sightings were compared with the claims of every host.
-	hostUnknown bool
 }
 
 // fault is one thing that is wrong. Scripts go by its kind.
@@ -88,8 +86,8 @@ func (f findings) print(out *printer) {
 		printAllocations(out, f.comparison.Unused)
 		out.newline()
 	}
-	if f.hostUnknown {
-		out.paragraph(yellow, "The input names no host, so a claim on any address counts. Add --address to compare one host.")
+	if f.comparison != nil && f.comparison.HostUnknown {
+		out.paragraph(yellow, "The input names no host that the pool knows, so a claim on any address counts. Add --address to compare one host.")
 		out.newline()
 	}
 	faults := f.faults()

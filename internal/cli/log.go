@@ -2,17 +2,13 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
-	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
 func (p *program) logCommand() *cobra.Command {
@@ -54,29 +50,9 @@ func parseEventFilter(port, workspace, since string, now time.Time) (eventFilter
 		filter.port, err = parsePort(port)
 	}
 	if since != "" && err == nil {
-		filter.since, err = parseSince(since, now)
+		filter.since, err = parseTime("--since", since, now)
 	}
 	return filter, err
-}
-
-// daysOrWeeks matches the units that time.ParseDuration lacks.
-var daysOrWeeks = regexp.MustCompile(`^(\d{1,5})([dw])$`)
-
-func parseSince(text string, now time.Time) (time.Time, error) {
-	text = strings.TrimSpace(text)
-	if match := daysOrWeeks.FindStringSubmatch(text); match != nil {
-		count, _ := strconv.Atoi(match[1])
-		return now.UTC().AddDate(0, 0, -count*map[string]int{"d": 1, "w": 7}[match[2]]), nil
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return now.Add(-age), nil
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339, timeLayout} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("--since is %s: give an age such as 12h, 7d or 2w, or a date such as 2026-03-01", problem.Quote(text))
 }
 
 func (f eventFilter) keeps(e ledger.Event) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
 // pageData has the answers of who and status, worked out beforehand, so that the
@@ -95,7 +96,7 @@ func newPagePool(s *ledger.Snapshot, events []ledger.Event) pagePool {
 }
 
 func pageRows(s *ledger.Snapshot) []pageRow {
-	rules := policyOf(s)
+	rules := topology.StoredPolicy(s.Policy, s.Pool)
 	newRow := func(port ledger.Port, owner ledger.Owner, addresses []string, workspace string, since time.Time) pageRow {
 		row := pageRow{
 			Port: port.Start, Last: lastOf(port.Block), Protocol: port.Protocols.String(), Owner: owner, PortName: port.Name,

@@ -2,10 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,108 +10,150 @@ import (
 )
 
 func (p *program) releaseCommand() *cobra.Command {
-	var workspace string
-	var confirmed bool
+	var flags releaseFlags
+	var olderThan string
 	command := &cobra.Command{
-		Use:   "release POOL (--workspace W | KIND/NAME...)",
-		Short: "Free the claims of a workspace that no longer exists",
-		Long: `Free claims that no state will ever destroy. Without --yes it only shows them.
+		Use:   "release ([POOL] --workspace PATTERN | POOL KIND/NAME...)",
+		Short: "Free the claims of workspaces that no longer exist",
+		Long: `Free claims that no state will ever destroy, in one pool or in all. Without --yes
+it only shows them, and those that it spares.
 
-KIND is app, service or pool. With both --workspace and names, it frees the named
-claims of that workspace. A pool's own definition is freed only by name. While
-the pool is closed, a claim that a rebuild has found in a state is never freed.
+In a PATTERN, * is any text. It spares a claim that has also been seen under a
+workspace name outside the patterns, and one that the rebuild of a closed pool has
+found in a state. A pool's own definition is freed only by name.
 
-A claim belongs to the workspace that last changed it. After terraform state mv,
-or a rename of the workspace, live claims still show the old name.`,
-		Example: `  portplan release nodes --workspace shop/preview-41
+KIND is app, service, port or pool. With both --workspace and names, it frees the
+named claims of those workspaces.`,
+		Example: `  portplan release --workspace shop/preview-41
+  portplan release --workspace 'shop/preview-*' --older-than 14d --yes
   portplan release nodes app/shop/web service/shop/web --yes`,
-		Args:              takes("a POOL", "..."),
 		ValidArgsFunction: p.completePoolArgument,
-		RunE: p.withLedger(readWrite, func(ctx context.Context, c *connection, args []string) error {
-			selection, err := parseSelection(workspace, args[1:])
-			if err != nil {
-				return err
-			}
-			return p.release(ctx, c, args[0], selection, confirmed)
-		}),
 	}
-	command.Flags().StringVar(&workspace, "workspace", "", "free the claims last applied from this `workspace`")
-	command.Flags().BoolVar(&confirmed, "yes", false, "free them, rather than show them")
+	command.RunE = p.withLedger(readWrite, func(ctx context.Context, c *connection, args []string) error {
+		if command.Flags().Changed("older-than") {
+			flags.olderThan = &olderThan
+		}
+		request, err := parseRelease(flags, args, p.now())
+		if err != nil {
+			return err
+		}
+		return p.release(ctx, c, request)
+	})
+	command.Flags().StringArrayVar(&flags.workspaces, "workspace", nil, "free the claims of the workspaces that match this `pattern`; may be repeated")
+	command.Flags().StringArrayVar(&flags.except, "except", nil, "spare the workspaces that match this `pattern`; may be repeated")
+	command.Flags().StringVar(&olderThan, "older-than", "", "spare a workspace that has changed, in any pool, within this `time`: 12h, 14d, 2w, or since a date")
+	command.Flags().BoolVar(&flags.confirmed, "yes", false, "free them, rather than show them")
 	return command
 }
 
-func parseSelection(workspace string, owners []string) (ledger.Selection, error) {
-	var selection ledger.Selection
-	if workspace = strings.TrimSpace(workspace); workspace != "" {
-		selection.Workspaces = []string{workspace}
-	}
-	if workspace == "" && len(owners) == 0 {
-		return selection, errors.New("release needs --workspace, or the claims to free, as in app/web")
-	}
-	for _, text := range owners {
-		kind, name, _ := strings.Cut(strings.TrimSpace(text), "/")
-		owner := ledger.Owner{Kind: ledger.Kind(strings.ToLower(kind)), Name: name}
-		if name == "" || !slices.Contains([]ledger.Kind{ledger.App, ledger.Service, ledger.PortKind, ledger.Pool}, owner.Kind) {
-			return selection, fmt.Errorf("%s names no claim: write app/NAME, service/NAME, port/NAME or pool/NAME", problem.Quote(text))
-		}
-		selection.Owners = append(selection.Owners, owner)
-	}
-	return selection, nil
-}
-
-func (p *program) release(ctx context.Context, c *connection, pool string, selection ledger.Selection, confirmed bool) error {
-	s, err := c.pool(ctx, pool)
+func (p *program) release(ctx context.Context, c *connection, r releaseRequest) error {
+	pools, err := poolsToRelease(ctx, c, r)
 	if err != nil {
 		return err
 	}
-	if err := checkSelection(s, selection); err != nil {
-		return err
+	if !r.Before.IsZero() {
+		all := pools
+		if r.pool != nil {
+			if all, err = c.pools(ctx); err != nil {
+				return err
+			}
+		}
+		r.learnAges(all)
 	}
-	choice, problems := c.reader.Choose(ctx, s.Name, selection)
+	problems := r.checkPatterns(pools)
 	if problems.Failed() {
 		return failure(problems)
 	}
-	claims := choice.Freed
-	if !confirmed {
-		printClaims(p.out, claims)
-		p.out.paragraph(plain, "This would free %s in pool %q. Nothing has changed: add --yes once nothing uses these ports.", claimsText(claims), s.Name)
-		p.out.closure(s)
-		return nil
-	}
+	p.err.problems(problems)
 
-	done := c.progress("Releasing claims in pool %s", s.Name)
-	choice, problems = c.run.Release(ctx, s.Name, selection)
-	claims = choice.Freed
+	changes := false
+	for _, s := range pools {
+		if !inUse(s) && r.pool == nil {
+			continue
+		}
+		outcome, err := releaseIn(ctx, c, s, r)
+		if err != nil {
+			return err
+		}
+		outcome.print(p.out, r.confirmed)
+		changes = changes || len(outcome.freed)+len(outcome.abandoned) > 0
+	}
+	switch {
+	case !changes:
+		p.out.line(plain, "There is nothing to free.")
+	case !r.confirmed:
+		p.out.line(plain, "Nothing has changed: add --yes once nothing uses these ports.")
+	}
+	return nil
+}
+
+func poolsToRelease(ctx context.Context, c *connection, r releaseRequest) ([]*ledger.Snapshot, error) {
+	if r.pool == nil {
+		return c.pools(ctx)
+	}
+	s, err := c.pool(ctx, *r.pool)
+	return []*ledger.Snapshot{s}, err
+}
+
+// releaseOutcome is what a release does to one pool, or would do.
+type releaseOutcome struct {
+	// snapshot is the pool as the command leaves it.
+	snapshot *ledger.Snapshot
+	freed    []*ledger.Claim
+	spared   []sparedClaim
+	// abandoned has the workspaces for which a closed pool stops waiting.
+	abandoned []string
+}
+
+func releaseIn(ctx context.Context, c *connection, s *ledger.Snapshot, r releaseRequest) (releaseOutcome, error) {
+	act, doing := c.reader.Choose, "Choosing"
+	if r.confirmed {
+		act, doing = c.run.Release, "Releasing"
+	}
+	done := c.progress("%s claims in pool %s", doing, s.Name)
+	choice, problems := act(ctx, s.Name, r.Selection)
 	done()
 	if problems.Failed() {
-		return failure(problems)
+		return releaseOutcome{}, failure(problems)
 	}
-	printClaims(p.out, claims)
-	p.out.paragraph(plain, "Freed %s in pool %q.", claimsText(claims), s.Name)
-	s, err = c.snapshot(ctx, s.Name)
-	if err != nil {
-		return err
+	outcome := releaseOutcome{snapshot: s, freed: choice.Freed, spared: r.spared(s, choice), abandoned: r.abandoned(s, choice)}
+	var err error
+	if r.confirmed && s.Closure != nil {
+		outcome.snapshot, err = c.snapshot(ctx, s.Name)
 	}
-	p.out.closure(s)
-	return nil
+	return outcome, err
 }
 
-// checkSelection refuses what is probably a slip of the keyboard.
-func checkSelection(s *ledger.Snapshot, selection ledger.Selection) error {
-	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Workspaces, s.Awaited))))
-	if len(selection.Workspaces) > 0 && !slices.ContainsFunc(known, selection.Names) {
-		return failuref("Workspace not found", "Pool %q has no claim of workspace %s.%s To list those that have one, run portplan status %[1]s. What plans hold needs no release: it expires.",
-			s.Name, problem.Quote(selection.Workspaces[0]), problem.Suggest(selection.Workspaces[0], known))
+// print says nothing of an open pool that the release does not concern.
+func (o releaseOutcome) print(out *printer, confirmed bool) {
+	pool := o.snapshot.Name
+	frees, spares, stops := "This would free", "This would spare", "would stop"
+	if confirmed {
+		frees, spares, stops = "Freed", "Spared", "has stopped"
 	}
-	return nil
+	if len(o.freed) > 0 {
+		out.paragraph(bold, "%s %s in pool %q:", frees, claimsText(o.freed), pool)
+		printClaims(out, o.freed)
+	}
+	if len(o.spared) > 0 {
+		out.paragraph(bold, "%s %s in pool %q:", spares, problem.Count(len(o.spared), "claim"), pool)
+		out.table([]string{"OWNER", "PORTS", "WORKSPACE", "WHY"}, each(o.spared, func(claim sparedClaim) []string {
+			return []string{ownerText(claim.Owner), claim.Numbers().String(), workspacesText(claim.Workspace, claim.AlsoIn), claim.why}
+		}))
+		out.newline()
+	}
+	if len(o.abandoned) > 0 {
+		out.paragraph(bold, "Pool %q %s waiting for the state of %s.", pool, stops, problem.JoinQuoted(o.abandoned))
+	}
+	if o.snapshot.Closure != nil {
+		out.closure(o.snapshot)
+		out.newline()
+	}
 }
 
 func printClaims(out *printer, claims []*ledger.Claim) {
-	if len(claims) == 0 {
-		return
-	}
 	out.table([]string{"OWNER", "PORTS", "ADDRESSES", "WORKSPACE"}, each(claims, func(claim *ledger.Claim) []string {
-		return []string{ownerText(claim.Owner), claim.Numbers().String(), addressesText(claim.Addresses), workspaceText(claim.Workspace)}
+		return []string{ownerText(claim.Owner), claim.Numbers().String(), addressesText(claim.Addresses), workspacesText(claim.Workspace, claim.AlsoIn)}
 	}))
 	out.newline()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/topology"
 )
 
 // summary is a pool's counts by role, team, workspace and address, for status and report.
@@ -110,15 +111,14 @@ func tallyBy(claims []*ledger.Claim, keys func(*ledger.Claim) []string) map[stri
 }
 
 func summariseWorkspaces(s *ledger.Snapshot) []workspaceSummary {
-	rules := policyOf(s)
+	rules := topology.StoredPolicy(s.Policy, s.Pool)
 	tallies := tallyBy(s.Claims, func(claim *ledger.Claim) []string { return []string{claim.Workspace} })
 	alsoIn := map[string][]string{}
 	for _, claim := range s.Claims {
 		alsoIn[claim.Workspace] = append(alsoIn[claim.Workspace], claim.AlsoIn...)
 	}
 	return each(slices.Sorted(maps.Keys(tallies)), func(name string) workspaceSummary {
-		others := slices.Compact(slices.Sorted(slices.Values(alsoIn[name])))
-		return workspaceSummary{orNull(name), orEmpty(others), orNull(rules.TeamOf(name)), tallies[name].claims, tallies[name].claimed()}
+		return workspaceSummary{orNull(name), sortedSet(alsoIn[name]), orNull(rules.TeamOf(name)), tallies[name].claims, tallies[name].claimed()}
 	})
 }
 

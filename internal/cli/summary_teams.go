@@ -20,12 +20,6 @@ type teamSummary struct {
 	MaxPortsPerWorkspace *int     `json:"max_ports_per_workspace"`
 }
 
-// policyOf returns nil for a pool that sets no rules.
-func policyOf(s *ledger.Snapshot) *policy.Policy {
-	rules, _ := policy.New(orZero(s.Policy), s.Pool) // It was checked before it was stored.
-	return rules
-}
-
 func summariseTeams(s *ledger.Snapshot) []teamSummary {
 	return each(topology.TeamUse(s.Policy, s.Allocations), func(t policy.TeamUse) teamSummary {
 		return teamSummary{t.Name, orEmpty(t.Workspaces), orEmpty(t.Roles), orEmpty(t.Names), t.Used, t.MaxPorts, t.MaxPortsPerWorkspace}

@@ -40,7 +40,7 @@ func Compare(pool *ledger.Snapshot, sightings []Sighting, host []string) Compari
 		claims.Add(a, a.Block, allocator.Use{Protocols: a.Protocols, Addresses: a.Claim.Addresses})
 	}
 	sightings = placeHeadings(pool, sightings, host)
-	c := Comparison{HostUnknown: pool.Pool.UniquePer().Address && len(host) == 0 && !NamesHosts(sightings)}
+	c := Comparison{HostUnknown: pool.Pool.UniquePer().Address && len(host) == 0 && !namesHosts(sightings)}
 	used := map[*ledger.Allocation]bool{}
 	for _, sighting := range sightings {
 		if !ports.One(sighting.Port).Valid() || !onHost(sighting.Addresses, host) {
@@ -137,7 +137,7 @@ func onHost(addresses, host []string) bool {
 	return meet
 }
 
-// NamesHosts reports whether any sighting says which host it is from.
-func NamesHosts(sightings []Sighting) bool {
+// namesHosts reports whether any sighting says which host it is from.
+func namesHosts(sightings []Sighting) bool {
 	return slices.ContainsFunc(sightings, func(s Sighting) bool { return len(s.Addresses) > 0 })
 }

@@ -149,7 +149,7 @@ func TestQuota(t *testing.T) {
 		phrase        string
 	}{
 		"up to a team's":        {"infra/pay", policy.Tally{Team: 4}, policy.Tally{Team: 5, Workspace: 5}, ""},
-		"past a team's":         {"infra/pay", policy.Tally{Team: 4}, policy.Tally{Team: 6}, "may have 5 ports in this pool. It has 4"},
+		"past a team's":         {"infra/pay", policy.Tally{Team: 4}, policy.Tally{Team: 6}, `may have 5 ports in this pool, and workspace "infra/pay" would bring it to 6`},
 		"level above a team's":  {"infra/pay", policy.Tally{Team: 9}, policy.Tally{Team: 9}, ""},
 		"up to a workspace's":   {"a-pr-no", policy.Tally{}, policy.Tally{Team: 99, Workspace: 2}, ""},
 		"past a workspace's":    {"a-pr-no", policy.Tally{}, policy.Tally{Workspace: 3}, "raise max_ports_per_workspace"},

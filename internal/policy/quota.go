@@ -56,15 +56,15 @@ func (p *Policy) CheckQuota(workspace string, before, after Tally) problem.List 
 	team := p.teams[name]
 	if after.Team > before.Team && exceeds(after.Team, team.MaxPorts) {
 		problems.Errorf(nil, "Quota exceeded",
-			"Team %q may have %s in this pool. It has %d, and this change by workspace %q would make that %d. "+
+			"Team %q may have %s in this pool, and workspace %q would bring it to %d or more. A port counts until its removal is applied. "+
 				"Remove ports that it no longer needs (portplan workspaces shows who has them), or ask the pool's owner to raise max_ports.",
-			name, problem.Count(*team.MaxPorts, "port"), before.Team, workspace, after.Team)
+			name, problem.Count(*team.MaxPorts, "port"), workspace, after.Team)
 	}
 	if after.Workspace > before.Workspace && exceeds(after.Workspace, team.MaxPortsPerWorkspace) {
 		problems.Errorf(nil, "Quota exceeded",
-			"Each workspace of team %q may have %s in this pool. Workspace %q has %d, and this change would make that %d. "+
+			"Each workspace of team %q may have %s in this pool, and workspace %q would have %d or more. A port counts until its removal is applied. "+
 				"Remove ports that it no longer needs, or ask the pool's owner to raise max_ports_per_workspace.",
-			name, problem.Count(*team.MaxPortsPerWorkspace, "port"), workspace, before.Workspace, after.Workspace)
+			name, problem.Count(*team.MaxPortsPerWorkspace, "port"), workspace, after.Workspace)
 	}
 	return problems
 }

@@ -9,7 +9,7 @@ import (
 
 // TeamUse returns each team of a pool with the numbers that it has, by name. The definition may be nil.
 func TeamUse(definition *policy.Definition, allocations []ledger.Allocation) []policy.TeamUse {
-	rules := storedPolicy(definition, nil)
+	rules := StoredPolicy(definition, nil)
 	if rules == nil {
 		return nil
 	}
@@ -30,15 +30,16 @@ func TeamUse(definition *policy.Definition, allocations []ledger.Allocation) []p
 
 // Violations lists what a pool has that is outside its rules.
 func Violations(s *ledger.Snapshot) []policy.Violation {
-	rules := storedPolicy(s.Policy, s.Pool)
+	rules := StoredPolicy(s.Policy, s.Pool)
 	if rules == nil {
 		return nil
 	}
 	return rules.Outside(currentOwners(s.Claims))
 }
 
-// storedPolicy has no problems to report, since a definition is checked before it is stored.
-func storedPolicy(definition *policy.Definition, pool *allocator.Pool) *policy.Policy {
+// StoredPolicy returns nil for a pool that sets no rules. It has no problems
+// to report, since a definition is checked before it is stored.
+func StoredPolicy(definition *policy.Definition, pool *allocator.Pool) *policy.Policy {
 	if definition == nil {
 		return nil
 	}
