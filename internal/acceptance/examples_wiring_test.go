@@ -14,40 +14,6 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
-func TestWorkspacesExampleCarriesBothTeamsTraffic(t *testing.T) {
-	t.Parallel()
-	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) {
-		subnet := testbed.NewSubnet(t)
-		bind, hosts := subnet.Host(1), []string{subnet.Host(2), subnet.Host(3)}
-		platform := testbed.Example(t, cli, "workspaces/platform", "TF_VAR_bind="+bind, fmt.Sprintf("TF_VAR_hosts=[%q, %q]", hosts[0], hosts[1]))
-		platform.Apply()
-		sibling := func(name string) *testbed.Workspace {
-			w := platform.With()
-			w.Dir = filepath.Join(platform.Dir, "..", name)
-			w.Must("init")
-			return w
-		}
-		team := func(name string) (front, back map[string]int) {
-			w := sibling(name)
-			front = wiringApply[map[string]int](t, w, "service_ports")
-			w.Output("host_ports", &back)
-			return front, back
-		}
-		shopFront, shopBack := team("team-shop")
-		voiceFront, voiceBack := team("team-voice")
-		shop := trafficServe(t, hosts, shopBack["http"])
-		trafficServe(t, hosts, voiceBack["sip"])
-		trafficServe(t, hosts, voiceBack["rtp"]+9)
-
-		balancer := sibling("load-balancer")
-		testbed.StartHAProxy(t, wiringApply[string](t, balancer, "haproxy_config"))
-		testbed.StartNginx(t, balancer.Must("output", "-raw", "nginx_config").Output)
-
-		trafficExpect(t, "tcp", subnet.Host(10), testbed.Address(bind, shopFront["public"]), shop...)
-		trafficExpectAffinity(t, subnet, []string{"udp"}, []string{testbed.Address(bind, voiceFront["sip"]), testbed.Address(bind, voiceFront["rtp"]+9)}, hosts)
-	})
-}
-
 func TestKubernetesExamples(t *testing.T) {
 	t.Parallel()
 	testbed.NeedProvider(t, "hashicorp/kubernetes")

@@ -4,7 +4,7 @@ terraform {
   }
 }
 
-# The workspaces share one ledger. Between machines, use PostgreSQL, Consul or S3.
+# The store comes from PORTPLAN_STORE. The pools' teams go by this name.
 provider "portplan" {
-  store = "../portplan.db"
+  workspace = "load-balancer"
 }

@@ -19,6 +19,7 @@ resource "portplan_app" "gateway" {
 resource "portplan_service" "gateway" {
   name   = "voice/gateway"
   pool   = "edge"
+  roles  = ["voice"]
   labels = { balancer = "nginx" }
   apps   = [portplan_app.gateway]
 
