@@ -132,8 +132,8 @@ state { method = method.aes_gcm.m }`
 		"who":                                 "who needs a PORT",
 		"stats nodes":                         "Did you mean this? status",
 		"log nodes --since yesterday":         "--since is",
-		"check nodes --against codes.txt":     "neither JSON nor a list of sockets",
-		"check nodes --against -":             "standard input is empty",
+		"check nodes --against codes.txt":     "Cannot read what is in use",
+		"check nodes --against -":             "standard input lists nothing",
 		"rebuild good.json terraform.tfstate": "terraform.tfstate is encrypted",
 		"rebuild good.json shown.json":        "show -json",
 		"rebuild good.json main.tf":           "main.tf is not a whole state",
@@ -201,7 +201,7 @@ func TestTheCommandUnderstandsAddresses(t *testing.T) {
 	// Only a rebuild can record two owners: here, of a state from another ledger.
 	stray := l.siteNamed("stray", pool, on("three", "db-2", "sql = { host_port = 5432 }")).with("PORTPLAN_STORE=" + filepath.Join(t.TempDir(), "other.db"))
 	stray.Apply()
-	s.Expect(s.PipeToPortplan(stray.PullState(), "rebuild", "-"), "both have port 5432 on db-2")
+	s.Expect(s.PipeToPortplan(stray.PullState(), "rebuild", "-", "--force"), "both have port 5432 on db-2")
 	s.runs(0, "reopen nodes --force", "No state has shown these claims", "app/one")
 	s.runs(1, "check nodes", "1 fault", "Two owners", "workspaces stray and data")
 	s.runs(0, "release nodes app/three --yes")

@@ -64,7 +64,7 @@ var losses = scenarios{
 
 		// The ledger counts up to where it was before any witness comes.
 		c.newcomer.Apply()
-		c.platform.Expect(c.platform.ExpectNoChanges(), "has seen changes to the pool that the ledger no longer has")
+		c.platform.Expect(c.platform.ExpectNoChanges(), "has seen changes that the ledger lacks")
 		c.expectClosedBy("platform")
 	},
 
@@ -87,8 +87,9 @@ var losses = scenarios{
 		s.set(pairPool, pair("-2", "")).Apply(replacePair...)
 		backup.Restore(l)
 		s.with(rebuild).Must("plan", "-refresh-only")
-		s.Expect(s.with(done).Must("plan", "-refresh-only"), "No rebuilt state has app/api and app/web", "portplan release nodes KIND/NAME")
-		s.MustPortplan("release", "nodes", "app/api", "app/web", "--yes")
+		s.with(done).Refuses("plan -refresh-only", "No rebuilt state has app/api and app/web", "portplan release nodes KIND/NAME")
+		s.runs(0, "release nodes app/api app/web --yes")
+		s.with(done).Must("plan", "-refresh-only")
 		s.expectQuiet()
 		l.expectOwners("nodes", map[int]string{80: "web-2", 81: "api-2"})
 	},
@@ -114,7 +115,7 @@ var losses = scenarios{
 			  services = data.portplan_services.all.services
 			  bind     = "127.0.0.1"
 			}`)
-		balancer.with(rebuild).Refuses("plan", "Pool is being rebuilt", "var.services")
+		balancer.with(rebuild).Refuses("plan", "list is null during a rebuild", "var.services")
 	},
 
 	"a stored pool that cannot be parsed is an error": func(l lab) {
@@ -136,7 +137,7 @@ var falseAlarms = scenarios{
 		s.Apply()
 		younger.platform("100-109")
 
-		s.with(younger.ledger...).set(web("a"), appBlock("api", "http = {}", ownPool)).Refuses("plan", "probably the wrong store", "no new numbers to this workspace")
+		s.with(younger.ledger...).set(web("a"), appBlock("api", "http = {}", ownPool)).Refuses("plan", "probably the wrong store", "this workspace gets no new numbers")
 		s.with(older.ledger...).set(web("b")).Apply()
 		younger.expectOwners("nodes", map[int]string{})
 		older.expectOwners("nodes", map[int]string{})

@@ -24,9 +24,9 @@ var recorded = scenarios{
 			advice, unfit = unfit, advice
 		}
 		result := lost.ExpectNoChanges()
-		lost.Expect(result, behind, advice, "portplan rebuild -", rebuild+" terraform plan -refresh-only")
+		lost.Expect(result, behind, advice, "portplan rebuild -")
 		lost.lacks(result, unfit)
-		lost.set(pool, web, appBlock("api", "http = {}", ownPool)).Refuses("plan", "gives no new numbers")
+		lost.set(pool, web, appBlock("api", "http = {}", ownPool)).Refuses("plan", "Error: "+behind)
 		lost.set(pool, web).Refuses("plan -refresh=false -replace=portplan_pool.nodes", "Error: "+behind)
 		lost.set(pool, appBlock("web", "http = {}", ownPool, `labels = { tier = "front" }`))
 		lost.expect(lost.apply(), before)
@@ -53,7 +53,7 @@ var recorded = scenarios{
 		team.with(rebuild).Must("plan", "-refresh-only")
 		platform.with(rebuild).Must("plan", "-refresh-only")
 		rival.Expect(rival.with(rebuild).Must("plan", "-refresh-only"), "Port has two owners", `service "web"`)
-		rival.set(appBlock("api", "http = { host_port = 109 }", sharedPool)).Refuses("plan", "Pool is being rebuilt", done)
+		rival.set(appBlock("api", "http = { host_port = 109 }", sharedPool)).Refuses("plan", "Error: Pool is closed", "a rebuild was started")
 
 		platform.with(done).Must("plan", "-refresh-only")
 		rival.Apply()
@@ -77,7 +77,7 @@ var mishaps = scenarios{
 		l.expectClaimed(map[int]string{199: "web"})
 	},
 
-	"a rebuild of a stale ledger drops a replaced claim": func(l lab) {
+	"a rebuild of a stale ledger keeps a replaced claim until it is released": func(l lab) {
 		l.ledger = nil
 		const reader = `data "portplan_apps" "all" { pool = "nodes" }
 			output "port" { value = data.portplan_apps.all.apps.web.host_ports.http }`
@@ -89,6 +89,8 @@ var mishaps = scenarios{
 
 		s.Write("portplan.db", backup)
 		s.with(rebuild).Must("plan", "-refresh-only")
+		s.with(done).Refuses("plan -refresh-only", "No rebuilt state has app/web")
+		s.runs(0, "release nodes app/web --yes", "app/web 100", "Freed 1 claim")
 		s.with(done).Must("plan", "-refresh-only")
 		if result := s.set(pinned, reader).Must("plan"); !result.Says("port = 109") || result.Says("Warning") {
 			l.Error(result.Output)

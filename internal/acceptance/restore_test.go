@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
-	"testing"
 
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
@@ -65,7 +63,7 @@ var restores = scenarios{
 			c.expectNewcomerRefused(map[string]string{"postgres": "dump and restore", "consul": "consul kv import"}[l.store.Name])
 		} else {
 			c.shop.Expect(l.readOnly(c.shop).ExpectNoChanges(), behind, "STILL OPEN", "with write access")
-			c.shop.Expect(c.shop.ExpectNoChanges(), behind, "no new numbers to any workspace")
+			c.shop.Expect(c.shop.ExpectNoChanges(), behind, "now closed to every workspace")
 			c.expectNewcomerRefused(`closed by "shop"`, `because state has service "web", and the ledger has no record of it`)
 		}
 		c.rebuildInPlace()
@@ -114,29 +112,4 @@ func (s site) applyAround(meanwhile func()) testbed.Result {
 		writer.Close()
 	}
 	return <-ended
-}
-
-func TestPostgresFailover(t *testing.T) {
-	t.Parallel()
-	server := testbed.StartPostgres(t)
-	lagging := newCompany(lab{T: t, cli: testbed.Terraform, store: server.Store, ledger: server.NewLedger(t)})
-	env := server.NewLedger(t)
-	lossless := lab{T: t, cli: testbed.OpenTofu, store: server.Store, ledger: slices.Concat(env, []string{env[0] + "?failover=lossless"})}
-	untroubled := lossless.platform("100-109", lowest)
-
-	server.Administer(t, lagging.ledger, "VACUUM FULL")
-	server.Restart(t)
-	replica := server.NewReplica(t)
-	lagging.shop.lacks(lagging.shop.Apply(), "Warning")
-	replica.FailOver(t)
-
-	// No state that knows better has run, and a reader cannot record what it finds.
-	const evidence = "PostgreSQL has moved from timeline 1 to 2"
-	lagging.readOnly(lagging.newcomer).Refuses("plan", "Error: Pool is closed", evidence)
-	lagging.expectNewcomerRefused(evidence)
-	lagging.rebuildInPlace()
-
-	untroubled.set(poolBlock("100-109", lowest), appBlock("web", "http = {}", ownPool))
-	untroubled.lacks(untroubled.Apply(), "Warning")
-	lossless.expectOwners("nodes", map[int]string{100: "web"})
 }

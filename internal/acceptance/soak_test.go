@@ -31,7 +31,7 @@ const (
 
 var (
 	soakServices = flag.Int("soak.services", 420, "how many services each tenant adds in each round")
-	soakPools    = map[string]int{"sqlite": 2, "postgres": 20, "consul": 2, "s3": 2}
+	soakPools    = map[string]int{"sqlite": 2, "postgres": 20, "consul": 2, "s3": 2, "azblob": 2, "gs": 2}
 )
 
 func soakPoolSize() int { return soakTenants * soakRounds * *soakServices * soakPortsPerService }

@@ -29,7 +29,7 @@ input. Every pool that the states use is closed until you reopen it.`,
 			return p.rebuild(ctx, c, files, force)
 		}),
 	}
-	command.Flags().BoolVar(&force, "force", false, "also take the claims of another ledger")
+	command.Flags().BoolVar(&force, "force", false, "also take the claims of another ledger, or of a copy of this one")
 	return command
 }
 

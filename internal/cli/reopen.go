@@ -19,7 +19,7 @@ func (p *program) reopenCommand() *cobra.Command {
 its claims in a state, and has seen each workspace that the ledger knows of.
 
 --force is final for the states that closed the pool. Any other that shows a loss
-closes it again.`,
+closes it again. With --all, it forces only the pools that the store alone closed.`,
 		Example: `  portplan reopen nodes
   portplan reopen --all --force   # after a switchover that lost nothing`,
 		Args: func(command *cobra.Command, args []string) error {
@@ -56,9 +56,15 @@ func (p *program) reopenAll(ctx context.Context, c *connection, force bool) erro
 	}
 	var refusals problem.List
 	for _, s := range pools {
-		refusals.Add(p.reopen(ctx, c, s, force))
+		refusals.Add(p.reopen(ctx, c, s, force && !involvesState(s)))
 	}
 	return asError(refusals)
+}
+
+// involvesState reports whether a state has shown a loss in a pool, or a rebuild has begun.
+// The one command that follows every switchover must not override that unseen.
+func involvesState(s *ledger.Snapshot) bool {
+	return s.Closure != nil && len(s.Closure.Ledgers)+len(s.Closure.Seen) > 0
 }
 
 // reopen asks the ledger about an open pool too, since that may record what the store's address says of failovers.

@@ -97,5 +97,9 @@ func (p *printer) closure(s *ledger.Snapshot) {
 	}
 	p.newline()
 	p.paragraph(red, "%s", closureText(s))
-	p.paragraph(plain, "%s", s.NextStep())
+	if len(s.Closure.Seen) == 0 {
+		p.paragraph(plain, "%s", s.NextStep())
+		return
+	}
+	p.paragraph(plain, "A rebuild is under way. Once it has had the state of every workspace that uses the pool, run portplan reopen %s.", s.Name)
 }
