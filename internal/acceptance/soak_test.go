@@ -37,7 +37,7 @@ var (
 func soakPoolSize() int { return soakTenants * soakRounds * *soakServices * soakPortsPerService }
 
 // soakTally counts what happened on one store.
-type soakTally struct{ allocations, kills, imports, restores atomic.Int64 }
+type soakTally struct{ allocations, kills, resumes, imports, restores atomic.Int64 }
 
 // TestSoak fills pools of 50,400 ports exactly: over 1,000,000 ports on PostgreSQL,
 // and 100,000 on each other store. Four tenants share each pool. Their requests and
@@ -50,8 +50,8 @@ func TestSoak(t *testing.T) {
 	testbed.EachStore(t, func(t *testing.T, server *testbed.Store) {
 		var tally soakTally
 		t.Cleanup(func() {
-			t.Logf("%d allocations, %d killed runs, %d leaked claims imported, %d restores",
-				tally.allocations.Load(), tally.kills.Load(), tally.imports.Load(), tally.restores.Load())
+			t.Logf("%d allocations, %d killed runs, %d resumed runs, %d leaked claims imported, %d restores",
+				tally.allocations.Load(), tally.kills.Load(), tally.resumes.Load(), tally.imports.Load(), tally.restores.Load())
 		})
 		for seed := range uint64(soakPools[server.Name]) {
 			t.Run(fmt.Sprint("pool ", seed), func(t *testing.T) {

@@ -96,12 +96,17 @@ func (w *soakWorkspace) converge(ctx context.Context) error {
 }
 
 func (w *soakWorkspace) planAndApply(ctx context.Context, s store.Store) error {
-	run := w.newRun(s, ledger.NoRepair)
-	state, err := w.refresh(ctx, run)
-	if err != nil {
-		return err
+	// Half of the runs after a kill resume it, and the others import what it left.
+	repair := ledger.NoRepair
+	if w.killed && w.random.IntN(2) == 0 {
+		repair = ledger.Resume
+		w.tally.resumes.Add(1)
 	}
-	err = w.importLeaks(ctx, run, state)
+	run := w.newRun(s, repair)
+	state, err := w.refresh(ctx, run)
+	if err == nil && w.killed && repair != ledger.Resume {
+		err = w.importLeaks(ctx, run, state)
+	}
 	if err != nil {
 		return err
 	}
@@ -134,11 +139,8 @@ func (w *soakWorkspace) refresh(ctx context.Context, run *ledger.Run) (soakState
 	return refreshed, nil
 }
 
-// importLeaks follows the guide's way to resume a killed apply.
+// importLeaks imports this workspace's claims that its state lacks.
 func (w *soakWorkspace) importLeaks(ctx context.Context, run *ledger.Run, state soakState) error {
-	if !w.killed {
-		return nil
-	}
 	claims, problems := run.List(ctx, soakPoolName, ledger.Service)
 	if problems.Failed() {
 		return refusalOf(soakPoolName, problems)

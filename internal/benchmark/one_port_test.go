@@ -35,7 +35,7 @@ resource "portplan_app" "exporter" {
 func stateOfExporters(b *testing.B, hosts int) string {
 	b.Helper()
 	const name, address = "model-name", "10.255.255.254"
-	w := workspace(b, hostsPool+exporter(name, "portplan_pool.hosts.name", address), "PORTPLAN_WORKSPACE=fleet")
+	w := workspace(b, hostsPool+exporter(name, "portplan_pool.hosts.name", address), "PORTPLAN_WORKSPACE=fleet", "PORTPLAN_STORE=model.db")
 	w.Apply("-var=n=0")
 	var state map[string]any
 	w.Decode(&state, "state", "pull")
