@@ -55,9 +55,10 @@ func TestPostgresFailover(t *testing.T) {
 	for _, s := range []site{whole.platform, whole.shop, whole.newcomer} {
 		s.rebuildFromState()
 	}
+	ann.runs(0, "reopen nodes")
 
-	// lossy takes it back, also for every client.
-	ann.with(whole.saying("lossy")).runs(0, "reopen nodes")
+	// lossy takes it back, also in a pool that is open.
+	ann.with(whole.saying("lossy")).runs(0, "reopen --all", "is open already")
 	whole.expectOwners("nodes", map[int]string{100: "web", 101: "api"})
 	server.NewReplica(t).FailOver(t)
 	ann.runs(1, "check nodes", "is CLOSED", "timeline 4 to 5")

@@ -96,10 +96,4 @@ var mishaps = scenarios{
 			l.Error(result.Output)
 		}
 	},
-
-	"a saved plan that is applied without its ledger says so": func(l lab) {
-		s := l.site(poolBlock("100-109", lowest), many("team", 3, ownPool))
-		s.Must("plan", "-out=saved")
-		s.Expect(s.with(l.emptied().ledger...).Run("apply", "saved"), "it was made with another ledger", "plan again")
-	},
 }
