@@ -3,6 +3,7 @@
 package acceptance_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ type soakWorkspace struct {
 	state  soakState
 	// killed says that the ledger may have claims which state lacks.
 	killed bool
+	// span is how many moments its last whole run had, so that a kill can come in any part of the next.
+	span int64
 }
 
 // soakState has each resource by name.
@@ -75,7 +78,7 @@ func (w *soakWorkspace) converge(ctx context.Context) error {
 	for range maxTries {
 		process := &mortalStore{Store: w.store}
 		if w.random.IntN(5) < 2 {
-			process.life.Store(1 + w.random.Int64N(int64(*soakServices)/3+10))
+			process.lastMoment = 1 + w.random.Int64N(cmp.Or(w.span, int64(*soakServices)))
 		}
 		before := w.state
 		err = w.planAndApply(ctx, process)
@@ -89,6 +92,7 @@ func (w *soakWorkspace) converge(ctx context.Context) error {
 		case errors.Is(err, refusal{summary: "Name is taken"}):
 			// A killed run's last write has landed since this one looked.
 		default:
+			w.span = process.moments.Load()
 			return err
 		}
 	}
@@ -240,16 +244,17 @@ func (r refusal) Is(target error) bool {
 // just after some request, and sends no more.
 type mortalStore struct {
 	store.Store
-	// life counts those moments down. It never runs out if it starts at 0.
-	life atomic.Int64
-	dead atomic.Bool
+	// lastMoment is the one at which it dies, or 0.
+	lastMoment int64
+	moments    atomic.Int64
+	dead       atomic.Bool
 }
 
 var errKilled = errors.New("the run was killed")
 
 func (m *mortalStore) survives() bool {
-	left := m.life.Add(-1)
-	if left == 0 {
+	moment := m.moments.Add(1)
+	if moment == m.lastMoment {
 		m.dead.Store(true)
 	}
 	return !m.dead.Load()
