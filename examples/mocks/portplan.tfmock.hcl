@@ -5,6 +5,8 @@ mock_resource "portplan_pool" {
   defaults = { capacity = 1000 }
 }
 
+# OpenTofu refuses a default for an argument that is set. Give a port that is
+# pinned an override_resource with no values.
 mock_resource "portplan_port" {
   defaults = { port = 2200 }
 }

@@ -52,6 +52,9 @@ func TestGettingStarted(t *testing.T) {
 	t.Parallel()
 	w := testbed.Example(t, testbed.Terraform, "provider")
 	w.Expect(w.Must("plan"), "+ http_port = 31379")
+
+	s := site{testbed.Example(t, testbed.Terraform, "getting-started"), t}
+	s.Expect(s.Must("plan"), `+ name = "vm-7/ssh" + pool = "edge" + port = 2240`)
 }
 
 func TestResourceExamples(t *testing.T) {
@@ -73,6 +76,23 @@ func TestResourceExamples(t *testing.T) {
 			s.expect(s.apply(), ports)
 		})
 	}
+	t.Run("port", func(t *testing.T) {
+		t.Parallel()
+		l, folder := newLab(t, testbed.Terraform), "resources/portplan_port"
+		config := examples(t, folder+"/resource.tf")[0]
+		l.site(config).Apply()
+
+		// Under "lowest", a port that was not imported would get 2200.
+		config = strings.Replace(config, `static = "22"`, `static = "22"`+"\n"+lowest, 1) +
+			importBlock("portplan_pool.edge", "edge") + importBlock("portplan_port.bastion", "edge/bastion/ssh")
+		for _, importer := range examples(t, folder+"/import-by-*.tf") {
+			s := l.site(config, importer)
+			s.Expect(s.Apply(), "3 imported", "ssh_port = 2240")
+		}
+		s := l.site(config)
+		s.Must(strings.Fields(examples(t, folder+"/import.sh")[0])[1:]...)
+		s.Expect(s.Apply(), "ssh_port = 2240")
+	})
 	t.Run("table", func(t *testing.T) {
 		t.Parallel()
 		if ports := newLab(t, testbed.Terraform).site(examples(t, "resources/portplan_table/resource.tf")...).deliver(); len(ports) != 4 || ports["exporters.node"] != 9100 {
@@ -86,16 +106,18 @@ func TestLookUpExamples(t *testing.T) {
 	testbed.NeedQuery(t)
 	l := newLab(t, testbed.Terraform)
 	testbed.Example(t, l.cli, "demo/team", l.ledger...).Apply()
+	l.site(portBlock("ssh", `pool = "edge"`, `name = "vm-7/ssh"`, "port = 10022")).Apply()
 	before := l.claimed()
 
 	s := l.site(append(examples(t, "data-sources/*/data-source.tf"), examples(t, "functions/*_ports/function.tf")...)...)
-	s.Expect(s.Must("plan"), "free = 999", `"31379,app,web"`, "http_port = 31379", `"127.0.0.6:31522"`, "metrics_port = 18193", "+ 8001, + 8002", `text = "80,8000-8002"`)
+	s.Expect(s.Must("plan"), "free = 999", `"31379,app,web"`, "http_port = 31379", `"127.0.0.6:31522"`, "metrics_port = 18193", "ssh_port = 10022",
+		"+ 8001, + 8002", `text = "80,8000-8002"`)
 
 	// A query finds claims that this workspace has never had, and its output adopts them.
 	s = l.site()
 	s.Write("all.tfquery.hcl", strings.Join(examples(t, "list-resources/*/*.hcl"), "\n"))
-	s.Expect(s.Must("query", "-generate-config-out=found.tf"), "nodes/web", "edge/web")
-	s.Expect(s.Apply(), "4 imported")
+	s.Expect(s.Must("query", "-generate-config-out=found.tf"), "nodes/web", "edge/web", "edge/vm-7/ssh")
+	s.Expect(s.Apply(), "5 imported")
 	s.ExpectNoChanges()
 	l.expectClaimed(before)
 }
@@ -113,14 +135,15 @@ func TestMigrationExamples(t *testing.T) {
 	t.Run("random_integer", func(t *testing.T) {
 		t.Parallel()
 		testbed.NeedProvider(t, "hashicorp/random")
+		l := newLab(t, testbed.Terraform)
+		l.needMoves()
 		steps := examples(t, "from-random-integer/*/main.tf")
-		s := newLab(t, testbed.Terraform).site(steps[0])
+		s := l.site(steps[0])
 		s.Apply()
 		var port int
 		s.Output("port", &port)
-		for _, step := range steps[1:] {
-			s.expect(s.set(step).deliver(), numbers{"web.http": port})
-		}
+		s.set(steps[1]).Apply()
+		l.expectClaimed(map[int]string{port: "web"})
 	})
 	t.Run("spreadsheet", func(t *testing.T) {
 		t.Parallel()

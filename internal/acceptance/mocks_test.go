@@ -25,6 +25,19 @@ data "portplan_service" "api" {
   pool = "edge"
   name = "api"
 }
+resource "portplan_port" "ssh" {
+  pool = portplan_pool.nodes.name
+  name = "ssh"
+}
+resource "portplan_port" "pinned" {
+  pool = "edge"
+  name = "pinned"
+  port = data.portplan_port.api.port + 1
+}
+data "portplan_port" "api" {
+  pool = "edge"
+  name = "api"
+}
 resource "portplan_service" "selected" {
   name     = "selected"
   apps     = concat([data.portplan_app.api], values(data.portplan_apps.all.apps))
@@ -35,13 +48,14 @@ output "mocked" {
     portplan_pool.nodes.capacity, portplan_app.web.host_ports.http, data.portplan_pool.nodes.free,
     data.portplan_app.api.env.PORT_HTTP, data.portplan_apps.all.apps.web.host_ports.http,
     data.portplan_service.api.listeners.http.port, data.portplan_services.all.services.web.listeners.http.backends[0].addresses[0],
+    portplan_port.ssh.port, portplan_port.pinned.port,
   ])
 }`
 
 const everyMockRuns = `
 run "every_mock" {
   assert {
-    condition     = output.mocked == "1000 31000 1000 8080 31000 10000 192.0.2.1"
+    condition     = output.mocked == "1000 31000 1000 8080 31000 10000 192.0.2.1 2200 2201"
     error_message = output.mocked
   }
 }
@@ -56,6 +70,7 @@ func TestMocksExample(t *testing.T) {
 		runs := string(s.read("url.tftest.hcl")) + everyMockRuns
 		if cli == testbed.OpenTofu { // It has no source, so the mocks go inside the block.
 			runs = strings.Replace(runs, `source = "."`, string(s.read("portplan.tfmock.hcl")), 1)
+			runs += "\noverride_resource { target = portplan_port.pinned }"
 		}
 		s.Write("url.tftest.hcl", runs)
 		s.Write("every_mock.tf", everyMock)

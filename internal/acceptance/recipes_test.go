@@ -142,7 +142,7 @@ func adoptLiveCluster(t *testing.T, cluster testbed.Kubernetes) {
 	maps.DeleteFunc(want, func(_ int, owner string) bool { return strings.HasPrefix(owner, "default/") })
 	reader := l.site(`
 data "portplan_pool" "this" { name = "node-ports" }
-output "claimed" { value = merge([for a in data.portplan_pool.this.allocations : { (a.port) = a.name }]...) }`)
+output "claimed" { value = merge([for a in data.portplan_pool.this.allocations : { (a.port) = dirname(a.name) }]...) }`)
 	if diff := cmp.Diff(want, wiringApply[map[int]string](t, reader.Workspace, "claimed")); diff != "" {
 		t.Errorf("the ledger is not the teams' part of the cluster (-want +got):\n%s", diff)
 	}

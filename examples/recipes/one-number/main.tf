@@ -1,4 +1,3 @@
-# The hosts' pool picks from the shared range, and the balancer's only records.
 locals {
   shared = "20000-20999"
 }
@@ -32,8 +31,4 @@ resource "portplan_service" "ftp" {
 
   # A client's data connections must reach the host that has its control connection.
   session_affinity = "client_ip"
-}
-
-output "listeners" {
-  value = portplan_service.ftp.listeners
 }

@@ -1,13 +1,10 @@
-resource "portplan_service" "billing" {
-  name = "billing"
+resource "portplan_port" "http" {
   pool = "edge"
-
-  ports = {
-    http    = { port = 10001 } # The number that it has today.
-    metrics = {}               # A new one.
-  }
+  name = "billing/http"
+  port = 10001 # The number that it has today.
 }
 
-output "ports" {
-  value = portplan_service.billing.service_ports
+resource "portplan_port" "metrics" {
+  pool = "edge"
+  name = "billing/metrics"
 }

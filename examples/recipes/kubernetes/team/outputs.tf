@@ -1,0 +1,3 @@
+output "new_node_port" {
+  value = portplan_port.new.port
+}

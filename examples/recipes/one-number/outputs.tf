@@ -1,0 +1,3 @@
+output "listeners" {
+  value = portplan_service.ftp.listeners
+}

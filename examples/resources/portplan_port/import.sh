@@ -1,0 +1,1 @@
+terraform import portplan_port.ssh edge/vm-7/ssh
