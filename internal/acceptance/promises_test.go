@@ -1,13 +1,15 @@
 package acceptance_test
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
-// TestPromises runs every promise with Terraform on each store, and with
-// OpenTofu on the default one.
+// TestPromises runs every promise with Terraform on each store, and with OpenTofu
+// on the default one. Azure and Google share their code with S3 above the
+// requests, so they run only the promises that depend on those.
 func TestPromises(t *testing.T) {
 	t.Parallel()
 	testbed.EachStore(t, func(t *testing.T, store *testbed.Store) {
@@ -15,11 +17,14 @@ func TestPromises(t *testing.T) {
 		if store.Name == "sqlite" {
 			clis = append(clis, testbed.OpenTofu)
 		}
+		promises := map[string]scenarios{"P1 read-only": forecast, "P3 unique": unique, "P7 restores": restores, "P8 crashes": crashes}
+		if store.Name != "azblob" && store.Name != "gs" {
+			maps.Copy(promises, map[string]scenarios{
+				"P1 known": known, "P2 kept": kept, "P4 stable": stable, "P5 early": early, "P6 harmless": harmless, "P7 state is the record": recorded,
+			})
+		}
 		for _, cli := range clis {
-			for promise, all := range map[string]scenarios{
-				"P1 known": known, "P1 read-only": forecast, "P2 kept": kept, "P3 unique": unique, "P4 stable": stable,
-				"P5 early": early, "P6 harmless": harmless, "P7 state is the record": recorded, "P7 restores": restores, "P8 crashes": crashes,
-			} {
+			for promise, all := range promises {
 				t.Run(string(cli)+" "+promise, func(t *testing.T) {
 					t.Parallel()
 					all.run(t, cli, store)
@@ -49,6 +54,17 @@ func TestPullRequests(t *testing.T) {
 	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) {
 		store := testbed.StartStore(t, "sqlite")
 		for _, all := range []scenarios{forecasts, openPlans, brokenReplacements, changedAddresses, poolChanges, tables, workspaces} {
+			all.run(t, cli, store)
+		}
+	})
+}
+
+// TestWhoseAClaimIs covers states and workspace names that do not match one to one.
+func TestWhoseAClaimIs(t *testing.T) {
+	t.Parallel()
+	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) {
+		store := testbed.StartStore(t, "sqlite")
+		for _, all := range []scenarios{namesakes, killedRunners, renamedWorkspaces} {
 			all.run(t, cli, store)
 		}
 	})

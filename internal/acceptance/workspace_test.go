@@ -8,19 +8,23 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
+func (s site) git(args ...string) {
+	s.t.Helper()
+	git := exec.Command(testbed.Program(s.t, "git"), args...)
+	git.Dir = s.Dir
+	git.Env = []string{} // A hook's GIT_DIR would lead to this project's own repository.
+	if output, err := git.CombinedOutput(); err != nil {
+		s.t.Fatalf("%s: %v\n%s", git, err, output)
+	}
+}
+
 // clone returns a site in the folder teams/shop of a new git repository. Nothing
 // ever contacts its remote.
 func (l lab) clone(remote string, blocks ...string) site {
 	l.Helper()
 	s := site{testbed.NewWorkspace(l.T, l.cli, l.ledger...), l.T}
-	for _, args := range [][]string{{"init"}, {"remote", "add", "origin", remote}} {
-		git := exec.Command(testbed.Program(l, "git"), args...)
-		git.Dir = s.Dir
-		git.Env = []string{} // A hook's GIT_DIR would lead to this project's own repository.
-		if output, err := git.CombinedOutput(); err != nil {
-			l.Fatalf("%s: %v\n%s", git, err, output)
-		}
-	}
+	s.git("init")
+	s.git("remote", "add", "origin", remote)
 	s.Dir = filepath.Join(s.Dir, "teams", "shop")
 	return s.set(blocks...)
 }

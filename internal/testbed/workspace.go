@@ -82,6 +82,12 @@ func (w *Workspace) Configure(config string) *Workspace {
 	return w
 }
 
+// steering has the prefixes of the variables that Command keeps from a CLI.
+var steering = []string{
+	"TF_", "TFC_", "TG_", "PORTPLAN_", "GIT_", "CI=", "JENKINS_", "ATLANTIS_", "SCALR_",
+	"PG", "CONSUL_", "AWS_", "KUBE", "ARM_", "AZURE", "GOOGLE_", "STORAGE_EMULATOR_",
+}
+
 // Command returns a CLI command that has not been started. Nothing that
 // steers Terraform, the provider or a store is inherited from the test.
 func (w *Workspace) Command(args ...string) *exec.Cmd {
@@ -89,7 +95,6 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 	command := exec.Command(line[0], line[1:]...)
 	command.Dir = w.Dir
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		steering := []string{"TF_", "TFC_", "PORTPLAN_", "PG", "CONSUL_", "AWS_", "KUBE", "GIT_", "CI=", "JENKINS_", "ATLANTIS_"}
 		return slices.ContainsFunc(steering, func(prefix string) bool {
 			return strings.HasPrefix(pair, prefix)
 		})
