@@ -24,7 +24,11 @@ func TestOlderCLIs(t *testing.T) {
 			store := testbed.StartStore(t, "sqlite")
 			known.run(t, testbed.CLI(program), store)
 			stable.run(t, testbed.CLI(program), store)
-			scenarios{"import": imports["an import may replace its old address in one apply"]}.run(t, testbed.CLI(program), store)
+			scenarios{
+				"import":     imports["an import may replace its old address in one apply"],
+				"look-alike": namesakes["a saved creation gets nothing from another state's abandoned replacement"],
+				"resume":     killedRunners["so does a saved plan, whose apply needs no variable"],
+			}.run(t, testbed.CLI(program), store)
 		})
 	}
 }

@@ -24,17 +24,6 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
-// resumeKilledApply is the guide's way to take back claims that never reached state.
-const resumeKilledApply = `
-	data "portplan_services" "recorded" {
-	  pool = "shared"
-	}
-	import {
-	  for_each = setintersection(local.names, keys(data.portplan_services.recorded.services))
-	  to       = portplan_service.all[each.key]
-	  id       = "shared/${each.key}"
-	}`
-
 func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 	const workspaces, services, seed = 3, 12, 1
 	env := server.NewLedger(t)
@@ -45,8 +34,7 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 	var proxies []*testbed.Proxy
 	for n := range workspaces {
 		proxies = append(proxies, server.NewProxy(t))
-		tenants = append(tenants, newTenant(t, proxies[n].Route(env), n, services))
-		tenants[n].Write("resume.tf", resumeKilledApply)
+		tenants = append(tenants, newTenant(t, proxies[n].Route(env), n, services).With(resume))
 	}
 	for n, tenant := range tenants {
 		proxy := proxies[n]
@@ -65,7 +53,7 @@ func testFaultsAndKills(t *testing.T, server *testbed.Store) {
 			}
 			proxy.Inject(testbed.RandomFaults(random.Uint64(), 8))
 			result := tenant.Run("apply", "-auto-approve")
-			if result.Says("Name is taken") { // A killed run's last write landed after this one had looked.
+			if result.Says(nameIsTaken) || result.Says(inconsistent) { // A killed run's last write landed after this one had looked.
 				result = tenant.Run("apply", "-auto-approve")
 			}
 			if !result.OK {

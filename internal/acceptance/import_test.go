@@ -1,25 +1,22 @@
 package acceptance_test
 
-import (
-	"os"
-	"path/filepath"
-	"strings"
-)
+import "strings"
 
 func importBlock(address, id string) string {
 	return block("import", []string{"to = " + address, `id = "` + id + `"`})
 }
 
 var crashes = scenarios{
-	"one import block resumes an apply that lost its state": func(l lab) {
+	"resume, or one import block, takes back what an apply did not save": func(l lab) {
 		l.platform("100-109")
 		services := serviceBlock("all", "http = {}", sharedPool, `for_each = toset(["a", "b", "c"])`, "name = each.key")
 		s := l.site(services)
 		before := s.apply()
-		if err := os.Remove(filepath.Join(s.Dir, stateFile)); err != nil {
-			l.Fatal(err)
-		}
-		s.Refuses("plan", "interrupted apply", "One import block with for_each")
+		s.loseState()
+		s.Refuses("plan", nameIsTaken, resume)
+		s.expect(s.with(resume).apply(), before)
+
+		s.loseState()
 		s.set(services, `data "portplan_services" "recorded" { pool = "nodes" }`,
 			block("import", []string{"for_each = data.portplan_services.recorded.services", "to = portplan_service.all[each.key]", "id = each.value.id"}))
 		s.expect(s.deliver(), before)

@@ -1,6 +1,9 @@
 package acceptance_test
 
-import "fmt"
+import (
+	"strconv"
+	"strings"
+)
 
 var known = scenarios{
 	"in a pool that the same plan creates or widens": func(l lab) {
@@ -66,20 +69,28 @@ var unknowns = scenarios{
 		s.expect(s.applied(), before)
 	},
 
-	"a replacement with an unknown name keeps its ports for that name alone": func(l lab) {
-		l.platform("100-199")
-		s := l.site(appBlock("web", "http = {}", sharedPool, createFirst), appBlock("api", "http = {}", sharedPool))
-		before := s.apply()
-		named := func(name string) string { return fmt.Sprintf(`name = "%s${terraform_data.suffix.output}"`, name) }
-		s.set(later("suffix", `""`), appBlock("web", "http = {}", sharedPool, createFirst, named("web")), appBlock("api", "http = {}", sharedPool, named("api")))
-		s.expect(s.plan("-replace=portplan_app.web", "-replace=portplan_app.api"), numbers{"web.http": 0, "api.http": 0})
-
-		stranger := l.site(appBlock("billing", "http = {}", sharedPool)).apply()["billing.http"]
-		if stranger == before["web.http"] || stranger == before["api.http"] {
-			l.Errorf("a stranger has %d, among %v", stranger, before)
+	"a replacement with an unknown name or pool is refused, and keeps its ports as an update": func(l lab) {
+		s, before := pinnedPair(l)
+		s.set(pairPool, pair("", ""), later("name", `"web"`)).Apply()
+		apps := func(lifecycle string) string {
+			return pairPool + later("name", `"web-2"`) + later("pool", `"nodes"`) +
+				appBlock("web", "http = {}", sharedPool, "name = terraform_data.name.output", lifecycle) +
+				appBlock("api", "http = {}", "pool = terraform_data.pool.output", createFirst)
 		}
-		s.Must("apply", "saved")
-		s.expect(s.applied(), before)
+		s.set(apps("lifecycle { replace_triggered_by = [terraform_data.name] }"))
+		s.Refuses("plan -replace=portplan_app.api", wouldLosePorts, "with portplan_app.web", "with portplan_app.api", "without -replace or replace_triggered_by")
+		s.expect(s.set(apps("")).apply(), before)
+		s.expect(s.deliver(replacePair...), before)
+		l.expectOwners("nodes", map[int]string{80: "web-2", 81: "api"})
+	},
+
+	"so is one whose store is unknown": func(l lab) {
+		s, before := pinnedPair(l)
+		s.set(later("store", strconv.Quote(strings.TrimPrefix(l.ledger[0], "PORTPLAN_STORE="))),
+			`provider "portplan" { store = terraform_data.store.output }`, pairPool, pair("-2", ""))
+		s.Refuses("plan -replace=portplan_app.web", wouldLosePorts)
+		s.expect(s.apply(), before)
+		l.expectOwners("nodes", map[int]string{80: "web-2", 81: "api-2"})
 	},
 
 	"a port picked at apply takes an abandoned plan's number, not this plan's": func(l lab) {

@@ -196,6 +196,13 @@ func (s site) read(name string) []byte {
 	return text
 }
 
+func (s site) loseState() {
+	s.t.Helper()
+	if err := os.Remove(filepath.Join(s.Dir, stateFile)); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
 func (s site) has(name string) bool {
 	_, err := os.Stat(filepath.Join(s.Dir, name))
 	return err == nil

@@ -45,6 +45,21 @@ var namesakes = scenarios{
 		l.expectOwners("nodes", map[int]string{before["web.http"]: "web", before["api.http"]: "api"})
 	},
 
+	"nor do both get the claim if that import is not applied yet": func(l lab) {
+		a, before := pinnedPair(l)
+		a.save(replacePair...)
+		b := l.site(pair("", "")).named("shop")
+		b.Must("import", "portplan_app.web", "nodes/web")
+		b.Must("import", "portplan_app.api", "nodes/api")
+		b.save(replacePair...)
+
+		a.Must("apply", "saved")
+		a.expect(a.applied(), before)
+		b.Refuses("apply saved", nameIsTaken, "with portplan_app.web", "with portplan_app.api")
+		a.expectQuiet()
+		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
+	},
+
 	"look-alikes between a replacement's plan and its apply fail, and it does not": func(l lab) {
 		s, before := pinnedPair(l)
 		s.save(replacePair...)

@@ -1,9 +1,12 @@
 package acceptance_test
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
-func namedPool(address, name, ports string) string {
-	return block(fmt.Sprintf(`resource "portplan_pool" %q`, address), []string{fmt.Sprintf("name = %q", name), fmt.Sprintf("ports = %q", ports), lowest})
+func namedPool(address, name, ports string, arguments ...string) string {
+	return block(fmt.Sprintf(`resource "portplan_pool" %q`, address), append(arguments, fmt.Sprintf("name = %q", name), fmt.Sprintf("ports = %q", ports), lowest))
 }
 
 var poolChanges = scenarios{
@@ -23,14 +26,17 @@ var poolChanges = scenarios{
 		s.expectQuiet()
 	},
 
-	"a change of pool with -replace keeps the numbers too": func(l lab) {
+	"a change of pool is refused with -replace, which works afterwards": func(l lab) {
 		apps := func(pool, web, api string) string {
 			return poolBlock("100-109", lowest) + namedPool("other", "other", "100-109") +
 				appBlock("web", web, "pool = portplan_pool."+pool+".name") + appBlock("api", api, "pool = portplan_pool."+pool+".name", createFirst)
 		}
 		s := l.site(apps("nodes", "http = { host_port = 105 }", "http = { host_port = 106 }"))
 		before := s.apply()
-		s.expect(s.set(apps("other", "http = {}", "http = {}")).deliver(replacePair...), before)
+		s.set(apps("other", "http = {}", "http = {}"))
+		s.Refuses("plan "+strings.Join(replacePair, " "), wouldLosePorts, "with portplan_app.web", "with portplan_app.api", "without -replace")
+		s.expect(s.deliver(), before)
+		s.expect(s.deliver(replacePair...), before)
 		l.expectOwners("nodes", map[int]string{})
 		l.expectOwners("other", map[int]string{105: "web", 106: "api"})
 	},
@@ -64,14 +70,21 @@ var poolChanges = scenarios{
 		s.expect(s.deliver(), numbers{"web.http": 100, "api.http": 101})
 	},
 
-	"a renamed pool keeps other workspaces' numbers until they follow": func(l lab) {
-		const renamed = `pool = "hosts"`
-		c := newCompany(l)
-		c.shop.Apply()
-		c.platform.Expect(c.platform.set(namedPool("nodes", "hosts", "100-109")).save(), `service "web" of workspace "shop"`)
-		c.platform.Must("apply", "saved")
-		c.newcomer.set(serviceBlock("api", "http = {}", renamed)).Apply()
-		c.shop.set(serviceBlock("web", "http = {}", renamed)).Apply()
+	"a pool that another workspace uses is renamed in steps that share no port": func(l lab) {
+		const renamed, frozen = `pool = "hosts"`, `static = "100-109"`
+		platform := l.platform("100-109", lowest)
+		shop := l.site(serviceBlock("web", "http = {}", sharedPool)).named("shop")
+		shop.Apply()
+		platform.set(namedPool("nodes", "hosts", "100-109")).
+			Refuses("plan", `cannot be renamed while it has service "web" of workspace "shop"`, "make the whole range static in both")
+
+		platform.set(namedPool("nodes", "nodes", "100-109", frozen), namedPool("hosts", "hosts", "100-109", frozen)).Apply()
+		newcomer := l.site(serviceBlock("api", "http = {}", renamed))
+		newcomer.Refuses("plan", "Pool is full")
+		shop.lacks(shop.set(serviceBlock("web", "http = {}", renamed)).Apply(), "Warning")
+		platform.lacks(platform.set(namedPool("hosts", "hosts", "100-109")).Apply(), "Warning")
+		newcomer.Apply()
+		l.expectOwners("nodes", map[int]string{})
 		l.expectOwners("hosts", map[int]string{100: "web", 101: "api"})
 	},
 
@@ -86,7 +99,8 @@ var poolChanges = scenarios{
 		l.expectOwners("hosts", map[int]string{105: "web"})
 
 		s.set(namedPool("nodes", "nodes", "100-109"), appBlock("web", "http = {}", ownPool))
-		s.expect(s.apply("-replace=portplan_pool.nodes"), before)
+		s.Refuses("plan -replace=portplan_pool.nodes", wouldLosePorts)
+		s.expect(s.apply(), before)
 		l.expectOwners("nodes", map[int]string{105: "web"})
 		l.expectOwners("hosts", map[int]string{})
 	},

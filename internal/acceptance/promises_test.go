@@ -8,8 +8,8 @@ import (
 )
 
 // TestPromises runs every promise with Terraform on each store, and with OpenTofu
-// on the default one. Azure and Google share their code with S3 above the
-// requests, so they run only the promises that depend on those.
+// on the default one. Azure and Google share most of their code with S3, so they
+// run only the promises that depend on the server.
 func TestPromises(t *testing.T) {
 	t.Parallel()
 	testbed.EachStore(t, func(t *testing.T, store *testbed.Store) {

@@ -78,7 +78,7 @@ var forecasts = scenarios{
 	"a read-only plan cannot prepare to create first, and loses no port by it": func(l lab) {
 		s, before := pinnedPair(l)
 		l.readOnly(s).save("-replace=portplan_app.api")
-		s.Refuses("apply saved", "needs a plan that may write to the ledger")
+		s.Refuses("apply saved", "plan again, with write access")
 		s.expect(s.apply(), before)
 		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
 	},

@@ -75,7 +75,7 @@ func (l lab) rewriteRecords(pattern string, replace func(groups []string) string
 	}
 }
 
-// agePlans makes every hold and mark older, as if time had passed.
+// agePlans makes all that plans have written older, as if time had passed.
 func (l lab) agePlans(by time.Duration) {
 	l.Helper()
 	l.rewriteRecords(`"at":(\d{10})\b`, func(groups []string) string {

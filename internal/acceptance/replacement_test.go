@@ -26,13 +26,15 @@ func pinnedPair(l lab) (site, numbers) {
 	return s, before
 }
 
+const wouldLosePorts = "Replacement would lose its ports"
+
 // failing is a resource whose creation fails.
 const failing = `resource "terraform_data" "failing" {
 	provisioner "local-exec" { command = "exit 1" }
 }`
 
 var openPlans = scenarios{
-	"a saved replacement outlives other plans, a drift check and six days": func(l lab) {
+	"a saved replacement outlives other plans, a drift check and 29 days": func(l lab) {
 		s, before := pinnedPair(l)
 		s.set(pairPool, pair("-2", "")).save(replacePair...)
 
@@ -40,7 +42,7 @@ var openPlans = scenarios{
 		s.set(pairPool, pair("-3", "")).Must(append([]string{"plan"}, replacePair...)...)
 		s.set(pairPool, pair("", "")).expectQuiet()
 		l.readOnly(s).expectQuiet()
-		l.agePlans(6 * 24 * time.Hour)
+		l.agePlans(29 * 24 * time.Hour)
 
 		s.lacks(s.Must("apply", "saved"), "Warning")
 		s.expect(s.applied(), before)
@@ -50,26 +52,9 @@ var openPlans = scenarios{
 	"a saved replacement that has expired asks for another plan, which works": func(l lab) {
 		s, before := pinnedPair(l)
 		s.save(replacePair...)
-		l.agePlans(8 * 24 * time.Hour)
+		l.agePlans(31 * 24 * time.Hour)
 		s.Refuses("apply saved", "If you are applying an earlier plan, plan again")
 		s.expect(s.apply(), before)
-		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
-	},
-
-	"an unapplied replacement lets in neither another workspace nor terraform test": func(l lab) {
-		s, before := pinnedPair(l)
-		s.save(replacePair...)
-		l.site(pair("", "")).Refuses("apply -auto-approve", `already has app "web"`, `already has app "api"`, `in workspace "shop"`)
-
-		// The test has the same folder, workspace name and arguments, and an empty state.
-		s.set(pair("", "")).Write("main.tftest.hcl", `run "apply" {}`)
-		s.Refuses("test", "Name is taken")
-		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
-
-		// The ledger cannot tell api's true heir from the test's second try, and admits neither.
-		result := s.Refuses("apply saved", "with portplan_app.api", "cancelled by a run without this state, such as terraform test")
-		s.Expect(result, "portplan_app.web: Creation complete")
-		s.expect(s.set(pairPool, pair("", "")).apply("-replace=portplan_app.api"), before)
 		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
 	},
 
@@ -97,10 +82,12 @@ var brokenReplacements = scenarios{
 		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
 	},
 
-	"a tainted resource is renamed": func(l lab) {
+	"a tainted resource that is renamed is planned as a new one, unless it is untainted": func(l lab) {
 		s, before := pinnedPair(l)
 		s.Must("taint", "portplan_app.web")
-		s.expect(s.set(pairPool, pair("-2", "")).apply(), before)
+		s.expect(s.set(pairPool, pair("-2", "")).plan(), numbers{"web.http": 100, "api.http": 81})
+		s.Must("untaint", "portplan_app.web")
+		s.expect(s.deliver(), before)
 	},
 
 	"state that missed a replacement gets advice that works": func(l lab) {
@@ -109,17 +96,30 @@ var brokenReplacements = scenarios{
 		s.Apply(replacePair...)
 		s.Write(stateFile, missed)
 
-		s.Refuses("plan", "This state has missed a replacement", "terraform apply -refresh-only", `id = "nodes/web"`, `id = "nodes/api"`)
-		s.Apply("-refresh-only")
-		s.set(pairPool, pair("", ""), importBlock("portplan_app.web", "nodes/web"), importBlock("portplan_app.api", "nodes/api"))
-		s.expect(s.apply(), before)
+		s.Refuses("plan", nameIsTaken, resume)
+		s.expect(s.with(resume).apply(), before)
 		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
 	},
 }
 
 var changedAddresses = scenarios{
-	"one changed address needs no moved":     func(l lab) { changeAddresses(l, 1) },
-	"thirty changed addresses need no moved": func(l lab) { changeAddresses(l, 30) },
+	"one changed address needs no moved":   func(l lab) { changeAddresses(l, 1) },
+	"nine changed addresses need no moved": func(l lab) { changeAddresses(l, 9) },
+
+	// Ten creations can take all of Terraform's slots, while they wait for the old resources.
+	"thirty changed addresses keep their ports, or ask for moved": func(l lab) {
+		s, owners := staticApps(l, 30)
+		s.set(staticPool, countedApps("second", "http = {}", 30))
+		if result := s.Run("apply", "-auto-approve"); !result.OK {
+			s.Expect(result, "Planning failed", nameIsTaken, "add a moved block")
+		}
+		l.expectOwners("nodes", owners)
+
+		s.set(staticPool, countedApps("third", "http = {}", 30),
+			movedBlock("portplan_app.first", "portplan_app.second"), movedBlock("portplan_app.second", "portplan_app.third"))
+		s.Expect(s.Apply(), "0 added", "0 destroyed")
+		l.expectOwners("nodes", owners)
+	},
 
 	"a changed address whose old one is slow to go loses no port": func(l lab) {
 		pool := poolBlock("80,100", `static = "80"`)
@@ -138,33 +138,36 @@ var changedAddresses = scenarios{
 	},
 }
 
-// changeAddresses gives apps with static ports new addresses: under a plan that
-// may write, and then under one that may not.
-func changeAddresses(l lab, count int) {
-	pool := poolBlock("100-199", `static = "100-149"`)
-	apps := func(address, ports string) string {
-		return appBlock(address, ports, ownPool, fmt.Sprint("count = ", count), `name = "web-${count.index}"`)
-	}
-	owners := map[int]string{}
+func movedBlock(from, to string) string {
+	return block("moved", []string{"from = " + from, "to = " + to})
+}
+
+var staticPool = poolBlock("100-199", `static = "100-149"`)
+
+func countedApps(address, ports string, count int) string {
+	return appBlock(address, ports, ownPool, fmt.Sprint("count = ", count), `name = "web-${count.index}"`)
+}
+
+// staticApps applies apps at the address "first", with ports that staticPool never picks.
+func staticApps(l lab, count int) (s site, owners map[int]string) {
+	l.Helper()
+	owners = map[int]string{}
 	for n := range count {
 		owners[100+n] = fmt.Sprint("web-", n)
 	}
-	s := l.site(pool, apps("first", "http = { host_port = 100 + count.index }"))
+	s = l.site(staticPool, countedApps("first", "http = { host_port = 100 + count.index }", count))
 	s.Apply()
-	s.set(pool, apps("second", "http = {}")).save()
-	s.Must("apply", "saved")
+	return s, owners
+}
+
+// changeAddresses gives apps new addresses: under a plan that may write, and then under one that may not.
+func changeAddresses(l lab, count int) {
+	s, owners := staticApps(l, count)
+	s.set(staticPool, countedApps("second", "http = {}", count)).deliver()
 	l.expectOwners("nodes", owners)
 
-	// With no mark, each creation waits for its deletion. Enough of them can
-	// take all of Terraform's slots, and then need a second apply.
-	const slots = 10
-	l.readOnly(s).set(pool, apps("third", "http = {}")).save()
-	if result := s.Run("apply", "saved"); !result.OK {
-		if count < slots || !result.Says("Name is taken") {
-			l.Fatal(result.Output)
-		}
-		s.Apply()
-	}
+	l.readOnly(s).set(staticPool, countedApps("third", "http = {}", count)).save()
+	s.Must("apply", "saved")
 	l.expectOwners("nodes", owners)
 }
 

@@ -23,7 +23,7 @@ var stable = scenarios{
 		s := l.site(poolBlock("100-199"), appBlock("web", "http = {}, old = {}", ownPool), appBlock("gone", "http = {}", ownPool))
 		http := s.apply()["web.http"]
 		s.set(poolBlock("100-299", lowest), appBlock("site", "admin = {}, http = {}", ownPool, `name = "shop/site"`),
-			"moved {\n from = portplan_app.web\n to = portplan_app.site\n}")
+			movedBlock("portplan_app.web", "portplan_app.site"))
 		if after := s.deliver(); after["site.http"] != http {
 			l.Errorf("port %d became %v", http, after)
 		}
@@ -39,11 +39,22 @@ var stable = scenarios{
 }
 
 var replacements = scenarios{
-	"taint": func(l lab) {
+	"taint, without a refresh and with one": func(l lab) {
 		s, before := awkwardSite(l)
 		s.Must("taint", "portplan_app.web")
-		s.Refuses("plan -refresh=false", "Name is taken", "plan without -refresh=false")
+		s.expect(s.deliver("-refresh=false"), before)
+		s.Must("taint", "portplan_app.web")
 		s.expect(s.deliver(), before)
+	},
+
+	"a port that is renamed and changed warns, with the pin that keeps its number": func(l lab) {
+		pool := poolBlock("100-109", lowest)
+		s := l.site(pool, appBlock("web", "http = { container_port = 80 }", ownPool))
+		s.Apply()
+		s.set(pool, appBlock("web", "www = { container_port = 8080 }", ownPool))
+		s.Expect(s.Must("plan"), "Renamed port may change its number", `host_port = 100 for the former "http"`)
+		s.lacks(s.set(pool, appBlock("web", "www = { container_port = 8080, host_port = 100 }", ownPool)).Apply(), "Warning")
+		s.expect(s.applied(), numbers{"web.www": 100})
 	},
 
 	"replacement with a rename and no refresh": func(l lab) {
