@@ -34,7 +34,7 @@ release:
   extra_files: *manifest
 
 snapshot:
-  version_template: '{{ envOrDefault "VERSION" "0.2.0" }}'
+  version_template: '{{ envOrDefault "VERSION" "0.3.0" }}'
 
 changelog:
   disable: true

@@ -1,11 +1,12 @@
 # A tag sets the version. Terraform installs no pre-release unless it is asked
 # for by number, so an untagged checkout gets a plain one.
-VERSION ?= $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v*' 2>/dev/null || echo 0.2.0))
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v*' 2>/dev/null || echo 0.3.0))
 PLUGINS ?= $(HOME)/.terraform.d/plugins
 # Where the command goes. With PLUGINS moved, as in the demo, only if this is set too.
 BINDIR  ?= $(if $(filter file,$(origin PLUGINS)),$(or $(shell go env GOBIN),$(HOME)/go/bin))
 BENCH   ?= Peers|Fleet|Command
 ROUNDS  ?= 3
+CHECKS  ?= 5000
 
 export CGO_ENABLED = 0
 export CHECKPOINT_DISABLE = 1
@@ -14,11 +15,11 @@ export RAPID_NOFAILFILE = true
 # A shared cache replays findings from other checkouts, without their nolint comments.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/.build/lint
 
-with_tools = PATH="$(CURDIR)/.tools/bin:$$PATH"
+with_tools = PATH="$(CURDIR)/.tools/bin:$(CURDIR)/.build/terraform/bin:$$PATH"
 platform   = $(shell go env GOOS)_$(shell go env GOARCH)
 binary     = terraform-provider-portplan_v$(VERSION)$(shell go env GOEXE)
 
-.PHONY: build install demo test race soak bench lint fmt generate package tools
+.PHONY: build install demo test explore race soak bench lint fmt generate package tools terraform
 
 build:
 	go build -o .build/ .
@@ -41,6 +42,11 @@ test: tools
 	go test -count=1 -timeout=30m ./...; status=$$?; \
 	  if [ -f .build/skipped ]; then echo "Skipped:"; sort .build/skipped; fi; exit $$status
 
+# New property cases, and more of them. A failure prints its seed.
+explore:
+	RAPID_SEED=0 RAPID_CHECKS=$(CHECKS) go test -count=1 -timeout=2h \
+	  $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/pgregory.net\/rapid/ && !/acceptance/ { print $$1 }')
+
 # The race detector needs cgo, which the product does not. It would take minutes over
 # the tests that wait on servers or fill a history.
 race:
@@ -60,11 +66,11 @@ lint: tools
 	$(with_tools) actionlint
 	$(with_tools) goreleaser check
 
-fmt: tools
-	$(with_tools) golangci-lint fmt
+fmt:
+	gofmt -w main.go internal
 	$(with_tools) terraform fmt -recursive examples
 
-generate: tools
+generate: terraform
 	$(with_tools) go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate --provider-name=portplan
 
 package: tools
@@ -73,3 +79,6 @@ package: tools
 
 tools:
 	@sh .ci/tools
+
+terraform:
+	@sh .ci/tools terraform

@@ -51,8 +51,8 @@ func NeedQuery(t testing.TB) {
 var buildProvider = sync.OnceValues(func() (string, error) {
 	mirror := filepath.Join(Root(), ".build", "mirror")
 	for _, registry := range []string{Terraform.Registry(), OpenTofu.Registry()} {
-		binary := filepath.Join(mirror, registry, "portplan", "portplan", "0.2.0",
-			runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-portplan_v0.2.0")
+		binary := filepath.Join(mirror, registry, "portplan", "portplan", "0.3.0",
+			runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-portplan_v0.3.0")
 		build := exec.Command("go", "build", "-ldflags", "-s -w", "-o", binary, ".")
 		build.Dir = Root()
 		if output, err := build.CombinedOutput(); err != nil {
