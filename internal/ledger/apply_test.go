@@ -270,6 +270,28 @@ func TestChangeOfPool(t *testing.T) {
 			a.plan().shows("web:105-106")
 			saved.apply().fails(`"b" gets 106, not 100`)
 		},
+		"a rename is refused if a resource does not follow, or has been split off": func(w *world) {
+			renamed := pool("hosts", "100-109").at("_nodes")
+			w.platform.deliver(pool(poolName, "100-109"), web)
+			w.platform.copy().set(renamed, web).plan().fails("Pool is being renamed", `leaves app "web"`)
+			run := w.platform.run(flags{})
+			_, _ = run.Plan(w.context(), web.proposal(w.platform.state["web"], nil))
+			_, problems := run.Plan(w.context(), renamed.proposal(w.platform.state["_nodes"], nil))
+			w.outcome(problems).fails("Pool is being renamed")
+			w.platform.copy().named("split").plan().ok()
+			w.platform.set(renamed, web.in("hosts")).plan().fails(`app "web" of workspace "split"`)
+		},
+		"a state that it cannot see is told, and its numbers are picked last": func(w *world) {
+			unseen := w.workspace("platform").deliver(web)
+			w.platform.deliver(pool("hosts", "100-109").at("_nodes"))
+			unseen.plan().warns(`is now called "hosts"`)
+			w.workspace("b", app("api", "http").in("hosts")).plan().shows("api:101")
+			unseen.deliver(web.in("hosts")).plan().shows("web:100").quiet()
+		},
+		"a pool whose name is unknown is not taken for renamed": func(w *world) {
+			w.workspace("a").deliver(web)
+			w.platform.deliver(pool(poolName, "100-109").nameLater().poolLater())
+		},
 		"it is refused while another workspace has claims, and the way out shares no port": func(w *world) {
 			renaming := w.platform.copy().set(pool("hosts", "100-109").at("_nodes"))
 			a := w.workspace("a")

@@ -93,7 +93,9 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 			staging := a.copy().using(w.clone()).deliver(app("api", "http"), web.label("changed"), app("zoo", "http"))
 			staging.plan().apply().quiet()
 			w.expectFinal(staging.using(w.file))
-			a.plan().quiet()
+			staging.deliver(app("api", "http"))
+			a.plan().shows("api:100", "web:101").quiet()
+			w.expectClaims("api:100", "web:101")
 		},
 		"so does a clone that was reopened on a clock that runs ahead": func(w *world) {
 			staging := w.platform.copy().using(w.clone())

@@ -113,5 +113,13 @@ func PlanWithoutStore(proposal Proposal) (Planned, problem.List) {
 // PlanDelete notes that a resource is to be destroyed, and returns the private state for its Delete.
 func (r *Run) PlanDelete(ctx context.Context, state State) ([]byte, problem.List) {
 	defer r.progress.Reach(state.Token, claims.Destroyed)
-	return transact(ctx, r, state.Pool, txn.MayWrite, func(p *pool) ([]byte, problem.List) { return p.claims.PlanDelete(state) })
+	waited := false
+	plan := func(p *pool) (*claims.Wait, problem.List) { return p.claims.PlanDelete(state, waited) }
+	wait, problems := transact(ctx, r, state.Pool, txn.MayWrite, plan)
+	if wait != nil {
+		r.progress.Await(ctx, *wait)
+		waited = true
+		_, problems = transact(ctx, r, state.Pool, txn.MayWrite, plan)
+	}
+	return r.caller.Private(state.Private).Applied().Encode(), problems
 }

@@ -66,7 +66,8 @@ func TestReplacement(t *testing.T) {
 		"one that is also renamed is planned as a new one": func(w *world) {
 			a := staticWeb(w)
 			a.copy().set(site).plan(replaceWeb).ok()
-			a.taint("web").set(site).plan().shows("site:100").apply().quiet()
+			a.taint("web").set(app("site", "http=80").at("web")).plan().fails("terraform untaint")
+			a.set(site).plan().shows("site:100").apply().quiet()
 			w.expectClaims("site:100")
 		},
 		"or as the heir of another that has its new name": func(w *world) {
@@ -346,6 +347,11 @@ func TestChangedAddress(t *testing.T) {
 			slow.finish(inOrder)
 			slow.fails("Name is taken")
 			a.plan().shows("web:80").apply().quiet()
+		},
+		"nor does one that stops after the destroy": func(w *world) {
+			a := staticWeb(w).set(web.at("zoo"))
+			halfway(a.plan(), 1)
+			a.plan().shows("web:80")
 		},
 		"a destroy after an abandoned replacement reserves nothing": func(w *world) {
 			a := staticWeb(w)

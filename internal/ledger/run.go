@@ -111,7 +111,7 @@ const notHeld = "Ports are not held"
 // withoutRepeats drops the warnings that are about the whole run, once it has given them.
 func (r *Run) withoutRepeats(problems problem.List) problem.List {
 	return slices.DeleteFunc(problems, func(p problem.Problem) bool {
-		if p.Summary != notHeld && p.Summary != claims.OtherWorkspace {
+		if !slices.Contains([]string{notHeld, claims.OtherWorkspace, claims.TakenBack}, p.Summary) {
 			return false
 		}
 		_, given := r.warned.LoadOrStore(p.Summary, nil)

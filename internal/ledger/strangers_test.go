@@ -59,7 +59,7 @@ func TestLookAlikes(t *testing.T) {
 			b := w.workspace("a").importAs(web)
 			importers := b.plan(replaceWebCreateFirst)
 			owners := a.plan(replaceWebCreateFirst)
-			importers.apply().quiet()
+			w.expect("warnings", importers.apply().summaries(), []string{"Claims are taken back"})
 			owners.apply().fails("Name is taken")
 			w.expectClaims("web:100")
 			a.set().plan().warns("Claim was taken over")
@@ -98,7 +98,7 @@ func TestResume(t *testing.T) {
 			w.expect("the wait", elapsed(func() { failed = a.plan() }), 2*time.Second)
 			w.expect("errors", len(failed.problems), 32)
 			a.plan(flags{repair: ledger.Resume, readOnly: true}).fails("Cannot write to the ledger")
-			a.plan(resume).apply().quiet()
+			w.expect("warnings", a.plan(resume).apply().summaries(), []string{"Claims are taken back"})
 			a.plan().quiet()
 			w.expect("claims", len(w.snapshot(poolName).Claims), 32)
 			w.expect("ports", a.state["web"].holding.Numbers(), "100")
@@ -120,16 +120,45 @@ func TestResume(t *testing.T) {
 			for _, f := range []flags{replaceWeb, replaceWebCreateFirst} {
 				for calls := range 4 {
 					halfway(a.copy().plan(f), calls+1)
-					a.plan(resume).shows("web:80").apply().quiet()
+					a.plan(resume).shows("web:80").apply(resume).quiet()
 					w.expectClaims("web:80")
 				}
 			}
+		},
+		"a state that missed one may not leave its heir in the old pool": func(w *world) {
+			w.workspace("others").deliver(pool("other", "80-109"))
+			a := staticWeb(w)
+			for _, f := range []flags{replaceWeb, replaceWebCreateFirst} {
+				w.goBack(func() {
+					a.copy().set(site).plan(f).apply().quiet()
+					a.copy().set().plan().warns("State has missed a replacement", `app "site"`)
+					a.copy().set(site.in("other")).plan(resume).fails("keep that name and pool")
+					resumed := a.copy().set(site)
+					resumed.plan(resume).apply(resume).quiet()
+					resumed.deliver(site.in("other"))
+					w.expectClaims()
+					w.expectClaimsIn("other", "site:80")
+				})
+			}
+		},
+		"it frees the unsaved heir of a resource that is removed, and no saved one": func(w *world) {
+			a := staticWeb(w)
+			w.goBack(func() {
+				saved := halfway(a.copy().plan(replaceWebCreateFirst), 2).plan.workspace
+				w.choose = backwards
+				saved.plan(resume).apply(resume).quiet()
+				w.expectClaims("web:80")
+			})
+			halfway(a.copy().plan(replaceWebCreateFirst), 2)
+			a.set().plan().warns("Replacement is unfinished")
+			a.plan(resume).apply().quiet()
+			w.expectClaims()
 		},
 		"and a resource that was joining a pool": func(w *world) {
 			a := w.workspace("a").deliver(app("web", "http=105").in("")).set(web)
 			a.copy().plan().apply().quiet()
 			a.plan().fails("PORTPLAN_REPAIR=resume")
-			a.plan(resume).shows("web:105").apply().quiet()
+			a.plan(resume).shows("web:105").apply().ok()
 			w.expectClaims("web:105")
 		},
 	}.run(t)

@@ -174,6 +174,9 @@ func (r *Rules) takeOver(from, claim *record.Claim) {
 func (r *Rules) commit(action record.Action, from, claim *record.Claim, c Change) Applied {
 	r.txn.Record(claim)
 	r.placer.DropHolds(claim.Owner, claim.Numbers())
+	if claim.Kind == record.KindPool {
+		r.placer.HoldExpected()
+	}
 	r.txn.Log(record.NewEvent(action, from, claim))
 	return Applied{claim.Token, claim.Revision, r.guard.StampChanged(claim.Kind, c.private).Encode()}
 }

@@ -45,13 +45,23 @@ func (r *Rules) deletedJustNow(claim *record.Claim) bool {
 	return found && r.txn.Age(deleted.at) < record.Reservation
 }
 
-// PlanDelete returns the private state for a resource's destroy.
-func (r *Rules) PlanDelete(state record.State) ([]byte, problem.List) {
-	var problems problem.List
-	if r.txn.Claim(state.Token) != nil {
-		r.noteToken(&problems, state.Token)
+// PlanDelete checks a resource's destroy. Unless the run has waited, it may return what to wait for first.
+func (r *Rules) PlanDelete(state record.State, waited bool) (*Wait, problem.List) {
+	claim := r.txn.Claim(state.Token)
+	if claim == nil {
+		return nil, nil
 	}
-	return r.txn.Private(state.Private).Applied().Encode(), problems
+	var problems problem.List
+	if !r.run.hasApplied() {
+		wait := Wait{stages: map[string]Stage{}}
+		r.awaitSuccessors(wait, claim)
+		if !waited && r.run.pending(wait) != nil {
+			return &wait, nil
+		}
+		r.checkSuccessors(&problems, claim)
+	}
+	r.noteToken(&problems, state.Token)
+	return nil, problems
 }
 
 // Delete frees a resource's numbers, if its token still owns them, or keeps them
@@ -70,20 +80,22 @@ func (r *Rules) Delete(state record.State) problem.List {
 	}
 	problems = problems.Softened()
 	claim := t.Claim(state.Token)
-	if claim == nil {
+	if claim == nil || r.guard.MayBeOfClone(state) {
 		r.guard.NoteDestroyed(state)
 		r.explainKeptClaim(&problems, state, status, heir)
 		return problems
 	}
 
 	t.NoteChangeIn(t.Workspace)
+	how := record.Retirement{Ending: record.Deleted}
 	if heir != nil {
+		how.Heir = heir.Name
 		r.dropUnsavedSuccessors(claim)
-	} else if len(t.Successors(claim)) > 0 {
-		r.end(claim, record.Retirement{Ending: record.Superseded}, "")
+	} else if successors := t.Successors(claim); len(successors) > 0 {
+		r.end(claim, record.Retirement{Ending: record.Superseded, Heir: successors[0].Name}, "")
 		return problems
 	}
-	r.end(claim, record.Retirement{Ending: record.Deleted}, "")
+	r.end(claim, how, "")
 	r.leaveToHeir(claim, heir)
 	if claim.Kind == record.KindPool && heir == nil {
 		r.warnOfOrphans(&problems)
@@ -115,8 +127,16 @@ func (r *Rules) leaveToHeir(claim *record.Claim, heir *record.Heir) {
 		txn.Remember(t, r.deleted.byName, to, deleted)
 	}
 	txn.Remember(t, r.deleted.byToken, claim.Token, deleted)
-	if _, asked := r.plan.names[to]; heir != nil || asked {
-		t.Put(record.VacancyKey(claim.Token), record.Vacancy{Claim: claim, Heir: to, Workspace: t.Workspace, At: deleted.at})
+	vacancy := record.Vacancy{Claim: claim, Heir: to, Workspace: t.Workspace, At: deleted.at}
+	_, asked := r.plan.names[to]
+	_, noted := r.noteOn(claim, to)
+	switch {
+	case heir != nil, asked:
+		t.Put(record.VacancyKey(claim.Token), vacancy)
+	case noted:
+		// The note may be an abandoned plan's, which must keep no one else from the numbers.
+		vacancy.At -= int64(record.Reservation.Seconds())
+		t.Put(record.VacancyKey(claim.Token), vacancy)
 	}
 	if to != claim.Owner {
 		r.placer.Free(to, claim.Holding)

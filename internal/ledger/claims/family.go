@@ -19,9 +19,7 @@ func (r *Rules) isSaved(successor *record.Claim) bool {
 // checkFamily runs when a plan keeps a claim. It refuses to keep two of a family on one number.
 func (r *Rules) checkFamily(problems *problem.List, claim *record.Claim, planned allocator.Holding) {
 	t := r.txn
-	if r.run.repair == recovery.Resume {
-		r.dropUnsavedSuccessors(claim)
-	}
+	r.checkSuccessors(problems, claim)
 	family := t.Family(claim)
 	if len(family) == 0 {
 		return
@@ -35,10 +33,28 @@ func (r *Rules) checkFamily(problems *problem.List, claim *record.Claim, planned
 			return
 		}
 	}
-	for _, successor := range t.Successors(claim) {
-		if !r.isSaved(successor) {
+}
+
+// checkSuccessors tells a state that has a claim of a successor that it seems to lack, or frees that in a resume.
+func (r *Rules) checkSuccessors(problems *problem.List, claim *record.Claim) {
+	for _, successor := range r.txn.Successors(claim) {
+		_, resumed := r.plan.continuedBy[successor.Token]
+		switch {
+		case resumed, r.isSaved(successor):
+		case r.run.repair == recovery.Resume && !r.run.mayBeApply(): // An apply does not show a resource that it leaves alone.
+			r.end(successor, record.Retirement{Ending: record.Lost}, "")
+		default:
 			problems.Warnf(nil, "Replacement is unfinished",
-				"An apply created %s to replace %s, and stopped before it saved state. To free the new one, run once with PORTPLAN_REPAIR=resume.", successor.Owner, claim.In(t.Name))
+				"An apply created %s to replace %s, and stopped before it saved state. To free the new one, run once with PORTPLAN_REPAIR=resume.", successor.Owner, claim.In(r.txn.Name))
+		}
+	}
+}
+
+// awaitSuccessors adds that the run must have had time to show whether its state has a claim's successors.
+func (r *Rules) awaitSuccessors(wait Wait, claim *record.Claim) {
+	for _, successor := range r.txn.Successors(claim) {
+		if !successor.Saved {
+			wait.stages[successor.Token] = max(wait.stages[successor.Token], Seen)
 		}
 	}
 }

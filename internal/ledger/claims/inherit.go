@@ -87,9 +87,7 @@ func (r *Rules) givesUp(claim *record.Claim, heir record.Owner) bool {
 func (r *Rules) waitFor(heir record.Owner, candidates []*record.Claim) Wait {
 	wait := Wait{stages: map[string]Stage{}}
 	for _, claim := range candidates {
-		for _, successor := range r.txn.Successors(claim) {
-			wait.stages[successor.Token] = max(wait.stages[successor.Token], Seen)
-		}
+		r.awaitSuccessors(wait, claim)
 		wait.stages[claim.Token] = Read
 		if claim.Owner != heir {
 			wait.stages[claim.Token] = Continued
@@ -111,4 +109,20 @@ func (r *Rules) vacated(heir record.Owner) *record.Claim {
 		}
 	}
 	return nil
+}
+
+// withTaintAdvice adds to the refusal of a pin that may be a tainted resource's own, under its old name.
+func (r *Rules) withTaintAdvice(c Change, refusals problem.List) problem.List {
+	if !refusals.Failed() || c.Prior != nil {
+		return refusals
+	}
+	for _, want := range c.Request.Wants {
+		for _, occupant := range r.txn.Claimed().At(want.Number.Value) {
+			if stage := r.run.stageOf(occupant.Who); stage == Seen || stage == Read {
+				refusals[0].Detail += " If that is this resource, tainted and renamed, run terraform untaint first."
+				return refusals
+			}
+		}
+	}
+	return refusals
 }

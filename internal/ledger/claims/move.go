@@ -3,7 +3,6 @@ package claims
 import (
 	"fmt"
 
-	"github.com/portplan/terraform-provider-portplan/internal/ledger/advice"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
@@ -35,8 +34,7 @@ func (r *Rules) PlanDeparture(c Change) (Outcome, problem.List) {
 	}
 	left := Outcome{from: from}
 	if c.Kind == record.KindPool {
-		r.checkRename(&problems)
-		left.given = t.Claimed().Numbers().Union(t.Held().Numbers())
+		left.given = r.planRename(&problems, c.Pool)
 	}
 	return left, problems
 }
@@ -79,23 +77,4 @@ func (r *Rules) Depart(state record.State, to string) {
 		return
 	}
 	r.end(claim, record.Retirement{Ending: record.Moved, To: to}, fmt.Sprintf("moved to pool %q", to))
-}
-
-// checkRename refuses to rename a pool whose claims would not all follow it. Each
-// name would list only a part of them, and the new one would give out their numbers.
-func (r *Rules) checkRename(problems *problem.List) {
-	t := r.txn
-	var owners []string
-	for _, claim := range t.Claims(func(claim *record.Claim) bool { return claim.Kind != record.KindPool && claim.Workspace != t.Workspace }) {
-		owners = append(owners, fmt.Sprintf("%s of %s", claim.Owner, advice.Workspace(claim.Workspace)))
-	}
-	if len(owners) > 0 {
-		problems.Errorf(problem.Path{"name"}, "Other workspaces use this pool", `Pool %q cannot be renamed while it has %s. To move them with no port shared:
-
-  1. Add a pool with the new name, and make the whole range static in both.
-  2. Change the pool in each workspace. No port moves.
-  3. Destroy the old pool, and undo static.
-
-If those claims are this workspace's, keep the old name for one run with PORTPLAN_REPAIR=rename.`, t.Name, problem.Join(owners))
-	}
 }

@@ -23,6 +23,7 @@ func (r *Rules) register(problems *problem.List, c Change, from *record.Claim) {
 	if !problems.Failed() {
 		r.checkName(problems, c, from)
 	}
+	r.checkFollows(problems, owner)
 	if problems.Failed() {
 		return
 	}
@@ -91,7 +92,7 @@ func (r *Rules) refuseName(problems *problem.List, taken *record.Claim) {
     id = %q
   }
 
-If it is this workspace's, which is called %q now, and only its address changed, add a moved block.`,
+If you are applying an earlier plan, plan again, under this run's workspace name, %q. If only the resource's address changed, add a moved block.`,
 			fact, advice.Workspace(taken.Workspace), taken.Kind, taken.ID(t.Name), t.Workspace)
 		return
 	}
@@ -102,9 +103,9 @@ If it is this workspace's, which is called %q now, and only its address changed,
 	}
 	problems.Errorf(problem.Path{"name"}, "Name is taken", `%s, in this workspace, %q. If an apply was interrupted before it saved state, run once more with PORTPLAN_REPAIR=resume, which takes back all that it left. Otherwise:
 
+  - If you are applying an earlier plan, plan again, with write access.
   - If this resource's address changed, add a moved block.
   - If this plan renames the other one, apply that first.
   - If another state has this workspace name, as terraform test does, do not
-    resume: give each its own workspace name and resource names.
-  - If you are applying an earlier plan, plan again, with write access.`, fact, t.Workspace)
+    resume: give each its own workspace name and resource names.`, fact, t.Workspace)
 }

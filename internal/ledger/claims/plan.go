@@ -67,6 +67,7 @@ func (r *Rules) planCreation(c Change) (Outcome, problem.List) {
 	if _, asked := r.plan.names[owner]; !asked {
 		txn.Remember(r.txn, r.plan.names, owner, false)
 	}
+	r.checkMissedHeir(&problems, owner)
 	inherited, wait := r.inherit(&problems, c)
 	if wait != nil || problems.Failed() {
 		return Outcome{Wait: wait}, problems
@@ -74,6 +75,10 @@ func (r *Rules) planCreation(c Change) (Outcome, problem.List) {
 	outcome := r.planClaim(&problems, c, inherited.basis)
 	if inherited.takesOver {
 		r.checkTakeover(&problems, inherited.claim)
+	}
+	if inherited.takesOver && inherited.token != "" {
+		problems.Warnf(nil, TakenBack, "An earlier plan had PORTPLAN_REPAIR=resume, or an import. If this run applies that saved plan, all is well. "+
+			"If not, its apply will end in an inconsistent final plan: set the variable for this run too.")
 	}
 	if problems.Failed() {
 		return outcome, problems
@@ -119,7 +124,7 @@ func (r *Rules) planNumbers(problems *problem.List, c Change, from basis) (resul
 		r.needWholePool(problems, r.placer.Defined())
 	}
 	if !problems.Failed() {
-		problems.Add(draft.Problems)
+		problems.Add(r.withTaintAdvice(c, draft.Problems))
 	}
 	if !problems.Failed() {
 		r.planSharing(problems, c, from, draft)

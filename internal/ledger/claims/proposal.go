@@ -99,10 +99,12 @@ func (c Change) CheckReplacement(storeKnown bool) problem.List {
 		return nil
 	case c.Name.Unknown, c.Pool.Unknown, !storeKnown:
 		obstacle = "its name, its pool or the store is not known yet"
-	case c.Pool.Value != replaced.Pool:
-		obstacle = "it also changes pool"
-	default:
+	case c.Pool.Value == replaced.Pool:
 		return nil
+	case c.Kind == record.KindPool:
+		obstacle = "also renames it"
+	default:
+		obstacle = "also changes its pool"
 	}
 	problems.Errorf(nil, "Replacement would lose its ports",
 		"This plan replaces the %s, and %s. Apply the change without -replace or replace_triggered_by: as an update, it keeps the ports. If you need to, replace it afterwards.",

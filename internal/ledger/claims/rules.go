@@ -31,6 +31,8 @@ type planMemory struct {
 	inherited map[record.Owner]inheritance
 	// keptInFamily has, by token, the planned numbers of each claim that is kept and has a family.
 	keptInFamily map[string]allocator.Holding
+	// renamedTo is the pool's new name, if it gets one.
+	renamedTo string
 }
 
 // continuation is a resource that is planned to have a claim.

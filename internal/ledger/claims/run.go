@@ -33,6 +33,8 @@ const (
 // Run is what Terraform has shown of one plan or apply, in any pool. It is safe for concurrent use.
 type Run struct {
 	repair recovery.Repair
+	// missedHeirs has the pool of each replacement that this run's state has missed, by owner.
+	missedHeirs sync.Map
 
 	mutex  sync.Mutex
 	stages map[string]Stage
@@ -80,7 +82,13 @@ func (r *Run) mayBeApply() bool {
 	return !r.isPlan
 }
 
-// Wait is what a creation needs to know before it can be planned.
+func (r *Run) hasApplied() bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.isApply
+}
+
+// Wait is what a plan needs to know of other resources before it can be made.
 type Wait struct {
 	stages map[string]Stage
 	// unlessApply says that an apply can go by a note, and need not wait.

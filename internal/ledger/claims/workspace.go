@@ -7,8 +7,11 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// OtherWorkspace is the summary of a warning that a run should give only once.
-const OtherWorkspace = "Claim was last applied under another workspace name"
+// These are the summaries of warnings that a run should give only once.
+const (
+	OtherWorkspace = "Claim was last applied under another workspace name"
+	TakenBack      = "Claims are taken back"
+)
 
 // noteToken records what follows from a state's having the token of a live claim.
 func (r *Rules) noteToken(problems *problem.List, token string) {

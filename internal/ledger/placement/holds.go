@@ -116,6 +116,11 @@ func (p *Placer) Free(owner record.Owner, holding allocator.Holding, keptBy ...*
 	p.txn.PutHolds(owner, holds)
 }
 
+// HoldExpected makes later runs too pick last what a renamed pool had given under its old name.
+func (p *Placer) HoldExpected() {
+	p.Free(p.txn.Owner(), allocator.Holding{Spare: slices.Collect(p.expected.Blocks())})
+}
+
 // DropHolds drops those of an owner's holds that a new claim of some numbers has made needless.
 func (p *Placer) DropHolds(owner record.Owner, claimed ports.Set) {
 	p.txn.PutHolds(owner, slices.DeleteFunc(slices.Clone(p.txn.Holds()[owner]), func(h record.Hold) bool {

@@ -22,6 +22,8 @@ type Retirement struct {
 	Revision int    `json:"revision,omitempty"`
 	// By is the workspace that ended the claim.
 	By string `json:"by,omitempty"`
+	// Heir is the name of the resource that replaces it, if any.
+	Heir string `json:"heir,omitempty"`
 	// To is the pool that it moved to.
 	To string `json:"to,omitempty"`
 	// At is the identity's time.
@@ -41,4 +43,12 @@ func (p *Pool) LastRetirement(owner Owner) Retirement {
 		}
 	}
 	return last
+}
+
+// RenamedTo returns the new name of a pool that has left this one, or "".
+func (p *Pool) RenamedTo() string {
+	if p.Definition() != nil {
+		return ""
+	}
+	return p.LastRetirement(p.Owner()).To
 }

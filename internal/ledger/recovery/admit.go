@@ -64,12 +64,19 @@ func (g *Guard) ledgerOf(problems *problem.List, file File) string {
 	return strings.Join(all, "")
 }
 
-// checkOverwrite refuses a later revision of a claim from an address at which this
-// ledger has never been written. A clone has the ledger's ID and its tokens.
-func (g *Guard) checkOverwrite(problems *problem.List, file string, state record.State) {
+// MayBeOfClone reports whether a state has a later revision of a claim, from an address at
+// which this ledger has never been written. A clone has the ledger's ID and its tokens.
+func (g *Guard) MayBeOfClone(state record.State) bool {
 	claim, status := g.txn.Compare(state)
+	if claim == nil || status != record.Missing {
+		return false
+	}
 	stamp := g.txn.Private(state.Private).Stamp
-	if claim == nil || status != record.Missing || stamp.Ledger == "" || g.hasLivedAt(stamp.Place) || problems.Failed() {
+	return stamp.Ledger != "" && !g.hasLivedAt(stamp.Place)
+}
+
+func (g *Guard) checkOverwrite(problems *problem.List, file string, state record.State) {
+	if !g.MayBeOfClone(state) || problems.Failed() {
 		return
 	}
 	problems.Errorf(nil, "State may be of a copy of the ledger",

@@ -168,7 +168,7 @@ func (g *Guard) Abandon(matches func(workspace string) bool) {
 
 // NoteDestroyed ends the wait for a missed claim that its state has given up.
 func (g *Guard) NoteDestroyed(state record.State) {
-	if g.txn.Missed()[state.Token] != nil {
+	if g.txn.Missed()[state.Token] != nil && g.txn.Claim(state.Token) == nil {
 		g.txn.Retire(&record.Claim{Owner: state.Owner, Token: state.Token, Revision: state.Revision}, record.Retirement{Ending: record.Deleted})
 	}
 }

@@ -98,7 +98,7 @@ func (g *Guard) weighMissing(state record.State, stamp record.Stamp) evidence {
 	e := evidence{why: g.describeMissing(state), cause: g.causeOf(stamp)}
 	switch {
 	case g.isOverridden(state, stamp):
-		e.alone = "The pool was reopened without it. If this state belongs to another ledger, set that store. If its ports are in use here, rebuild from it; if not, destroy it."
+		e.alone = "The pool was reopened without it. If this state belongs to another ledger, set that store. If its ports are in use here, rebuild from it; if not, remove it with terraform state rm."
 	case g.isOtherKind(stamp):
 		e.alone = g.explainOtherKind()
 	case t.Blank(), t.Claim(state.Token) != nil:

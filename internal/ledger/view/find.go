@@ -54,12 +54,10 @@ func Find(p *record.Pool, in store.Store, owner record.Owner) (*record.Claim, pr
 // List returns copies of the applied claims of a kind, by name. It is nil only after an error.
 func List(p *record.Pool, in store.Store, kind record.Kind) ([]*record.Claim, problem.List) {
 	var problems problem.List
-	if p.Definition() == nil {
-		if ended := p.LastRetirement(p.Owner()); ended.Ending == record.Moved {
-			problems.Errorf(problem.Path{"pool"}, "Pool was renamed", "Pool %q is now called %q. Use that name.", p.Name, ended.To)
-		} else if p.ClaimCount() == 0 {
-			advice.MissingPool(&problems, in, p.Name)
-		}
+	if to := p.RenamedTo(); to != "" {
+		problems.Errorf(problem.Path{"pool"}, "Pool was renamed", "Pool %q is now called %q. Use that name.", p.Name, to)
+	} else if p.ClaimCount() == 0 {
+		advice.MissingPool(&problems, in, p.Name)
 	}
 	if problems.Failed() {
 		return nil, problems
