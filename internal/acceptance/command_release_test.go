@@ -1,6 +1,7 @@
 package acceptance_test
 
 import (
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -24,7 +25,8 @@ func TestCleaningUpPreviews(t *testing.T) {
 		block(`resource "portplan_pool" "edge"`, []string{`name = "edge"`, `ports = "200-219"`, lowest})).Apply()
 	app := func(name string) string { return appBlock(name, "http = {}", sharedPool) }
 	service := func(name string) string { return serviceBlock(name, "http = {}", `pool = "edge"`) }
-	l.siteNamed("pr-dead", app("dead"), service("dead")).Apply()
+	l.siteNamed("pr-dead", app("dead"), service("dead"),
+		block(`resource "portplan_port" "ssh"`, []string{`pool = "edge"`, `name = "dead/ssh"`, "port = 219"})).Apply()
 	l.siteNamed("pr-demo", app("demo")).Apply()
 	l.siteNamed("main-pr-1", app("main")).Apply()
 	busy := l.siteNamed("pr-busy", app("busy"))
@@ -60,7 +62,7 @@ func TestCleaningUpPreviews(t *testing.T) {
 	others := []string{"pr-demo in nodes", "pr-promoted in nodes"}
 
 	nightly := "release --workspace pr-* --except pr-demo --older-than " + cut
-	l.readOnly(ann).runs(0, nightly, `This would free 1 claim with 1 port in pool "edge"`, "app/dead 100", "add --yes",
+	l.readOnly(ann).runs(0, nightly, `This would free 2 claims with 2 ports in pool "edge"`, "port/dead/ssh 219", "app/dead 100", "add --yes",
 		"app/busy 103 pr-busy pr-busy changed at", "pr-demo matches --except", "pr-promoted (also live) live is outside --workspace",
 		"pool/nodes - pr-platform a pool is freed only by name")
 	for line, phrase := range map[string]string{
@@ -89,12 +91,30 @@ func TestCleaningUpPreviews(t *testing.T) {
 
 	// In one pool too, a change in another counts.
 	ann.runs(0, "release nodes --workspace pr-busy --yes --older-than "+cut, "There is nothing to free")
-	ann.runs(0, nightly+" --yes", `Freed 1 claim with 1 port in pool "edge"`, `Freed 1 claim with 1 port in pool "nodes"`, `Spared 4 claims in pool "nodes"`)
+	ann.runs(0, nightly+" --yes", `Freed 2 claims with 2 ports in pool "edge"`, `Freed 1 claim with 1 port in pool "nodes"`, `Spared 4 claims in pool "nodes"`)
 	expectWorkspaces(slices.Concat(kept, others)...)
 	ann.runs(0, "release --workspace pr-dead --yes", "There is nothing to free")
 	ann.runs(0, "release --workspace pr-promoted --workspace live --workspace pr-demo --yes", "Freed 2 claims")
 	expectWorkspaces(kept...)
 	busy.expectQuiet()
+}
+
+// Release 0.2.0 kept no dates.
+func TestAgeStartsAtAWorkspacesFirstSighting(t *testing.T) {
+	t.Parallel()
+	l := sqliteLab(t, testbed.Terraform)
+	released, err := os.ReadFile("testdata/v0.2.0/ledger.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	l.ledger = []string{"PORTPLAN_STORE=" + testbed.TempFile(t, released)}
+	l.siteNamed("voice", block(`resource "portplan_pool" "edge"`, []string{`name = "edge"`, `ports = "200-209"`}),
+		serviceBlock("sip", "sip = {}", "pool = portplan_pool.edge.name")).Apply()
+
+	// It is old enough in one pool, and may have just changed in the other.
+	ann := l.operator()
+	ann.runs(0, "release --workspace voice --yes --older-than "+nextSecond(), "There is nothing to free", "voice was not dated in pool nodes")
+	ann.runs(0, "release --workspace voice --yes --older-than "+nextSecond(), `Freed 1 claim with 1 port in pool "edge"`, `Freed 1 claim with 1 port in pool "nodes"`)
 }
 
 func TestReleaseEndsAClosedPoolsWait(t *testing.T) {

@@ -9,7 +9,10 @@ import (
 
 func TestSelectorThatMatchesNothing(t *testing.T) {
 	t.Parallel()
-	l := sqliteLab(t, testbed.Terraform)
+	testbed.EachCLI(t, func(t *testing.T, cli testbed.CLI) { selectNothing(sqliteLab(t, cli)) })
+}
+
+func selectNothing(l lab) {
 	l.site(poolBlock("100-109"), serviceBlock("web", "http = {}", ownPool, `labels = { balancer = "haproxy" }`)).Apply()
 	list := func(plural, name string, arguments ...string) string {
 		return block(fmt.Sprintf(`data "portplan_%s" %q`, plural, name), append(arguments, sharedPool)) +
@@ -28,7 +31,10 @@ func TestSelectorThatMatchesNothing(t *testing.T) {
 	s.Expect(quiet, "emptied = 0", "matched = 1", "misspelt = 0", "no_apps = 0")
 	s.lacks(quiet, "Warning")
 
-	testbed.NeedQuery(t)
+	if l.cli != testbed.Terraform {
+		return
+	}
+	testbed.NeedQuery(l.T)
 	s.set().Write("all.tfquery.hcl", block(`list "portplan_service" "all"`, []string{"provider = portplan", block("config", []string{sharedPool, misspelt})}))
 	s.Expect(s.Must("query"), "Warning: Selector matches no service", `"balancer"`)
 }

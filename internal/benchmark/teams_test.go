@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
 	"github.com/portplan/terraform-provider-portplan/internal/ports"
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
 	"github.com/portplan/terraform-provider-portplan/internal/store/sqlite"
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
@@ -68,14 +70,19 @@ func fillFromWorkspaces(b *testing.B, path string) {
 	}
 }
 
-// childrensCPU is the time of all the processes that have been waited for, and of theirs.
-func childrensCPU(b *testing.B) time.Duration {
+// cpuSeconds counts the processes that an action runs, and those that they run.
+func cpuSeconds(b *testing.B, action func()) float64 {
 	b.Helper()
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage); err != nil {
-		b.Fatal(err)
+	soFar := func() time.Duration {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	before := soFar()
+	action()
+	return (soFar() - before).Seconds()
 }
 
 // BenchmarkTeams plans new services beside 60,000 claims, with 200 teams and with none.
@@ -96,13 +103,15 @@ func BenchmarkTeams(b *testing.B) {
 			var seconds [2][]float64
 			for range rounds {
 				for i, w := range members {
-					before := childrensCPU(b)
-					w.Must("plan", fmt.Sprint("-var=n=", size))
-					seconds[i] = append(seconds[i], (childrensCPU(b) - before).Seconds())
+					seconds[i] = append(seconds[i], cpuSeconds(b, func() { w.Must("plan", fmt.Sprint("-var=n=", size)) }))
 				}
 			}
 			none, many := slices.Sorted(slices.Values(seconds[0]))[rounds/2], slices.Sorted(slices.Values(seconds[1]))[rounds/2]
-			printRow(fmt.Sprint(size, " new services"), none, many, many/none)
+			printRow(problem.Count(size, "new service"), none, many, many/none)
+		}
+		printHeading("1,000 workspaces", "CPU seconds")
+		for _, line := range []string{"who 31022", "workspaces", "release --workspace team-* --except team-1* --older-than 0s"} {
+			printRow("`portplan "+line+"`", cpuSeconds(b, func() { members[1].MustPortplan(strings.Fields(line)...) }))
 		}
 	}
 }

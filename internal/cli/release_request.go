@@ -137,7 +137,7 @@ func (r *releaseRequest) learnAges(all []*ledger.Snapshot) {
 	for _, s := range all {
 		for _, name := range s.Workspaces {
 			if _, dated := s.LastChanges[name]; !dated {
-				r.unknownAges[name] = fmt.Sprintf("has no date in pool %s until an apply or release --yes there", s.Name)
+				r.unknownAges[name] = fmt.Sprintf("was not dated in pool %s: its age counts from a first write there", s.Name)
 			}
 		}
 		if s.Closure != nil {
