@@ -66,8 +66,8 @@ func TestCleaningUpPreviews(t *testing.T) {
 		"app/busy 103 pr-busy pr-busy changed at", "pr-demo matches --except", "pr-promoted (also live) live is outside --workspace",
 		"pool/nodes - pr-platform a pool is freed only by name")
 	for line, phrase := range map[string]string{
-		"--workspace pr-daed":                             `Did you mean "pr-dead"?`,
-		"--workspace pr-dead --workspace pr-daed":         "Nothing was freed",
+		"--workspace pr-deab":                             `Did you mean "pr-dead"?`,
+		"--workspace pr-dead --workspace pr-deab":         "Nothing was freed",
 		"--workspace pr-* --except pr-demo,pr-busy":       "repeat the flag",
 		"--workspace pr-[a-z]*":                           "only * is special",
 		"--workspace pr-* --except=":                      "one is empty",

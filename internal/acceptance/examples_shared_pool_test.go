@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,7 +87,7 @@ func runCleanUp(t *testing.T, w *testbed.Workspace, age string, running ...strin
 		t.Fatal(err)
 	}
 	script := exec.Command(filepath.Join(testbed.Root(), "examples", "workspaces", "clean-up.sh"), running...)
-	script.Env = append(portplan.Env, "PATH="+bin, "AGE="+age)
+	script.Env = slices.Concat(portplan.Env, []string{"PATH=" + bin, "AGE=" + age})
 	output, err := script.CombinedOutput()
 	if err != nil {
 		t.Fatalf("clean-up.sh: %v\n%s", err, output)
