@@ -107,8 +107,9 @@ var movesToPorts = scenarios{
 	"a number that the pool cannot give fails the plan, until another is pinned": func(l lab) {
 		l.needMoves()
 		l.platform("100-109", lowest)
-		s := l.randomSite(randomBlock("a", "105"), randomBlock("b", "105"), randomBlock("outside", "200"), randomBlock("huge", "70000"))
-		s.set(movedPort("huge", sharedPool)).Refuses("plan", `is "70000", and ports run from 1 to 65535`)
+		s := l.randomSite(randomBlock("a", "105"), randomBlock("b", "105"), randomBlock("outside", "200"), randomBlock("huge", "70000"), later("other", "105"))
+		s.set(movedPort("huge", sharedPool), portBlock("other", sharedPool), block("moved", []string{"from = terraform_data.other", "to = portplan_port.other"}))
+		s.Refuses("plan", `is "70000", and ports run from 1 to 65535`, "Only a random_integer can be moved")
 
 		s.set(movedPort("a", sharedPool), movedPort("b", sharedPool), movedPort("outside", sharedPool))
 		s.Refuses("plan", "Port is taken", `port "a"`, `port "b"`, `200 for port "outside"`, "105 is the result of the random_integer")
