@@ -91,7 +91,7 @@ var wrongRepairs = scenarios{
 	},
 
 	"a killed apply is resumed, and a renamed workspace takes its claims along": func(l lab) {
-		l.platform("100-109", lowest)
+		platform := l.platform("100-109", lowest)
 		s := l.siteNamed("shop", appBlock("web", "http = {}", sharedPool))
 		before := s.apply()
 		s.Must("state", "rm", "portplan_app.web")
@@ -100,9 +100,14 @@ var wrongRepairs = scenarios{
 
 		s = s.named("store")
 		s.Expect(s.ExpectNoChanges(), "PORTPLAN_REPAIR=rename")
-		s.with("PORTPLAN_REPAIR=rename").Must("plan", "-refresh-only")
+		s.with("PORTPLAN_REPAIR=rename").Apply("-refresh-only")
 		s.expectQuiet()
 		l.expectWorkspaces("store")
+
+		moved := l.emptied()
+		platform.with(moved.ledger...).rebuildFromState()
+		s.with(moved.ledger...).rebuildFromState()
+		moved.expectWorkspaces("store")
 	},
 
 	"an older state does not stand in for the one that closed the pool": func(l lab) {

@@ -78,7 +78,7 @@ func (w *soakWorkspace) converge(ctx context.Context) error {
 	for range maxTries {
 		process := &mortalStore{Store: w.store}
 		if w.random.IntN(5) < 2 {
-			process.lastMoment = 1 + w.random.Int64N(cmp.Or(w.span, int64(*soakServices)))
+			process.lastMoment = 1 + w.random.Int64N(cmp.Or(w.span, int64(*soakServices)/8+4))
 		}
 		before := w.state
 		err = w.planAndApply(ctx, process)
@@ -240,8 +240,9 @@ func (r refusal) Is(target error) bool {
 	return isRefusal && other.summary == r.summary
 }
 
-// mortalStore is a store as one process has it. The process dies just before or
-// just after some request, and sends no more.
+// mortalStore is a store as one process has it. The process dies just after some
+// write has landed, before or after it hears so, and sends no more. A death at any
+// other moment would leave the same behind.
 type mortalStore struct {
 	store.Store
 	// lastMoment is the one at which it dies, or 0.
@@ -252,33 +253,32 @@ type mortalStore struct {
 
 var errKilled = errors.New("the run was killed")
 
-func (m *mortalStore) survives() bool {
-	moment := m.moments.Add(1)
-	if moment == m.lastMoment {
+func (m *mortalStore) passMoment() {
+	if m.moments.Add(1) == m.lastMoment {
 		m.dead.Store(true)
 	}
-	return !m.dead.Load()
 }
 
-func (m *mortalStore) send(request func() error) error {
-	alive := m.survives()
-	if !alive {
+func (m *mortalStore) send(write func() error) error {
+	if m.dead.Load() {
 		return errKilled
 	}
-	err := request()
-	alive = m.survives()
-	if !alive {
-		return errKilled
-	}
-	return err
-}
-
-func (m *mortalStore) Get(ctx context.Context, key string) (value []byte, version store.Version, err error) {
-	err = m.send(func() (err error) {
-		value, version, err = m.Store.Get(ctx, key)
+	if err := write(); err != nil {
 		return err
-	})
-	return value, version, err
+	}
+	m.passMoment()
+	if m.dead.Load() {
+		return errKilled
+	}
+	m.passMoment()
+	return nil
+}
+
+func (m *mortalStore) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
+	if m.dead.Load() {
+		return nil, "", errKilled
+	}
+	return m.Store.Get(ctx, key)
 }
 
 func (m *mortalStore) Put(ctx context.Context, key string, value []byte, expected store.Version) (version store.Version, err error) {
