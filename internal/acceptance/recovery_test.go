@@ -44,7 +44,7 @@ func (l lab) cloned() lab {
 	return clone
 }
 
-func pinned(name, port string) string {
+func pinnedApp(name, port string) string {
 	return appBlock(name, "http = { host_port = "+port+" }", sharedPool)
 }
 
@@ -63,7 +63,7 @@ var wrongRepairs = scenarios{
 		// Even by force it only adds, and the log shows what.
 		production.runs(0, "rebuild staging.json --force")
 		production.runs(0, "log nodes", "restored app/web +105/tcp")
-		production.runs(2, "reopen nodes", "No rebuilt state has", "app/web")
+		production.runs(2, "reopen --all --force", "No rebuilt state has", "app/web")
 		production.rebuildFromState()
 		production.runs(0, "reopen nodes")
 		l.expectOwners("nodes", map[int]string{100: "web", 105: "web"})
@@ -114,7 +114,7 @@ var wrongRepairs = scenarios{
 		s := l.siteNamed("shop", poolBlock("100-109", lowest), appBlock("web", "http = {}", ownPool))
 		s.Apply()
 		backup := l.store.BackUp(l, l.ledger)
-		s.set(poolBlock("100-109", lowest), appBlock("web", "http = {}", ownPool), pinned("api", "101")).Apply()
+		s.set(poolBlock("100-109", lowest), appBlock("web", "http = {}", ownPool), pinnedApp("api", "101")).Apply()
 		backup.Restore(l)
 		s.Expect(s.ExpectNoChanges(), behind, "terraform state pull | portplan rebuild -")
 
@@ -136,7 +136,7 @@ var strayStates = scenarios{
 		l.expectOwners("nodes", map[int]string{})
 
 		trial.with("PORTPLAN_STORE=").Apply("-destroy")
-		trial.set(pinned("web", "100")).Apply()
+		trial.set(pinnedApp("web", "100")).Apply()
 		l.expectOwners("nodes", map[int]string{100: "web"})
 	},
 
@@ -155,7 +155,7 @@ var strayStates = scenarios{
 
 	"a state that outlives its ledger closes the next one once": func(l lab) {
 		l.platform("100-109", lowest)
-		survivor := l.siteNamed("survivor", pinned("old", "100"))
+		survivor := l.siteNamed("survivor", pinnedApp("old", "100"))
 		survivor.Apply()
 		if err := os.Remove(l.file()); err != nil {
 			l.Fatal(err)
@@ -175,9 +175,9 @@ var strayStates = scenarios{
 
 	"a state of a clone closes the original once, and overwrites nothing": func(l lab) {
 		l.platform("100-109", lowest)
-		production := l.siteNamed("shop", pinned("web", "100"))
+		production := l.siteNamed("shop", pinnedApp("web", "100"))
 		production.Apply()
-		staging := l.cloned().siteNamed("staging", pinned("web", "105"), pinned("api", "106"))
+		staging := l.cloned().siteNamed("staging", pinnedApp("web", "105"), pinnedApp("api", "106"))
 		staging.Write(stateFile, string(production.read(stateFile)))
 		staging.Apply()
 
@@ -185,12 +185,13 @@ var strayStates = scenarios{
 		astray.runs(2, "rebuild "+stateFile, "State may be of a copy of the ledger")
 		l.expectToCloseOnce(astray, "staging", "portplan reopen nodes --force")
 
-		astray.Run("destroy", "-auto-approve", "-state-out=destroyed")
+		// Its destroy frees nothing here. -state-out keeps the state for the next step.
+		astray.Must("destroy", "-auto-approve", "-state-out=destroyed")
 		production.expectQuiet()
 		l.expectOwners("nodes", map[int]string{100: "web"})
 
 		astray.with(rebuild).Refuses("plan -refresh-only", "State may be of a copy of the ledger")
-		l.expectOwners("nodes", map[int]string{100: "web"})
+		production.runs(0, "who 100", "app/web http")
 	},
 
 	"a workspace that was released in a move does not close the new store twice": func(l lab) {
