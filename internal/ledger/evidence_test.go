@@ -90,6 +90,27 @@ func TestEvidenceOfLoss(t *testing.T) {
 			w.goBack(func() { a.deliver(app("web", "http=109")) })
 			between(w.workspace("b", app("api", "http")).plan(), func() { a.plan().ok() }).fails("Pool is closed")
 		},
+		"so does that of a new port, and a plan that cannot yet say which it needs": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			between(a.set(app("web", "http", "more")).plan(), func() { w.rebuild(w.platform) }).fails("Pool is closed")
+			a.set(app("web", "http", "more").nameLater()).plan().fails("Pool is closed")
+			a.set(site).plan(replaceWebCreateFirst).fails("Pool is closed")
+		},
+		"a renaming replacement goes on if the pool closes after its destroy": func(w *world) {
+			between(w.workspace("a").deliver(web).set(site).plan(replaceWeb), func() { w.rebuild(w.platform) }).ok()
+			w.expectClaims("site:100")
+		},
+		"an import whose claim the ledger has lost is evidence too": func(w *world) {
+			b := w.workspace("b")
+			w.goBack(func() {
+				w.workspace("a").deliver(web)
+				b.state = b.importAs(web).plan().refreshed
+			})
+			b.plan(refreshOnly).warns("every workspace")
+			w.expect("resources that a closed pool leaves in state", len(b.unstamped().plan(refreshOnly).refreshed), 1)
+			w.restore(nil)
+			b.plan(refreshOnly).warns("every workspace")
+		},
 		"any state that saw a lost change is a witness": func(w *world) {
 			w.goBack(func() {
 				w.workspace("a").deliver(web)

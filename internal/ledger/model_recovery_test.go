@@ -154,6 +154,6 @@ func (m *model) visitCopy(a *actor) {
 	a.asInState().using(m.newStore()).plan(flags{repair: ledger.Rebuild}).ok()
 	m.outcome(a.run(flags{}).Reopen(m.context(), poolName, true)).quiet()
 	for _, s := range []store.Store{a.store, m.file} {
-		a.state = a.using(s).plan(flags{repair: ledger.Done}).refreshed
+		a.state = a.using(s).plan(refreshOnly).refreshed
 	}
 }

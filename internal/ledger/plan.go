@@ -77,14 +77,18 @@ func (r *Run) planInPool(ctx context.Context, c claims.Change) (claims.Outcome, 
 		}
 		return outcome, problems
 	}
-	plan := func(p *pool) (claims.Outcome, problem.List) { return p.claims.Plan(c) }
-	outcome, problems := transact(ctx, r, c.Pool.Value, txn.MayWrite, plan)
-	if outcome.Wait == nil {
-		return outcome, problems
+	return r.patiently(ctx, c.Pool.Value, func(p *pool) (claims.Outcome, problem.List) { return p.claims.Plan(c) })
+}
+
+// patiently runs a rule that may ask to wait, outside the pool's session so that the awaited calls can run.
+func (r *Run) patiently(ctx context.Context, name string, rule func(*pool) (claims.Outcome, problem.List)) (claims.Outcome, problem.List) {
+	for {
+		outcome, problems := transact(ctx, r, name, txn.MayWrite, rule)
+		if outcome.Wait == nil {
+			return outcome, problems
+		}
+		r.progress.Await(ctx, *outcome.Wait)
 	}
-	r.progress.Await(ctx, *outcome.Wait)
-	c.Waited = true
-	return transact(ctx, r, c.Pool.Value, txn.MayWrite, plan)
 }
 
 func (r *Run) forecastWarning() problem.List {
@@ -113,13 +117,6 @@ func PlanWithoutStore(proposal Proposal) (Planned, problem.List) {
 // PlanDelete notes that a resource is to be destroyed, and returns the private state for its Delete.
 func (r *Run) PlanDelete(ctx context.Context, state State) ([]byte, problem.List) {
 	defer r.progress.Reach(state.Token, claims.Destroyed)
-	waited := false
-	plan := func(p *pool) (*claims.Wait, problem.List) { return p.claims.PlanDelete(state, waited) }
-	wait, problems := transact(ctx, r, state.Pool, txn.MayWrite, plan)
-	if wait != nil {
-		r.progress.Await(ctx, *wait)
-		waited = true
-		_, problems = transact(ctx, r, state.Pool, txn.MayWrite, plan)
-	}
+	_, problems := r.patiently(ctx, state.Pool, func(p *pool) (claims.Outcome, problem.List) { return p.claims.PlanDelete(state) })
 	return r.caller.Private(state.Private).Applied().Encode(), problems
 }

@@ -11,6 +11,7 @@ import (
 var (
 	replaceWeb            = flags{replace: []string{"web"}}
 	replaceWebCreateFirst = flags{replace: []string{"web"}, createFirst: true}
+	refreshOnly           = flags{refreshOnly: true}
 	resume                = flags{repair: ledger.Resume}
 
 	web  = app("web", "http")
@@ -53,7 +54,7 @@ func TestReplacement(t *testing.T) {
 			w.wait(40 * day)
 			saved.apply().quiet()
 			w.expectClaims("site:80")
-			w.expect("vacancies", len(w.records("vacancy/")), 0)
+			w.expect("vacancies and holds", len(w.records("vacancy/"))+len(w.records("holds/")), 0)
 		},
 		"a tainted resource keeps its ports, with a refresh or without": func(w *world) {
 			a := staticWeb(w)
@@ -87,7 +88,11 @@ func TestReplacement(t *testing.T) {
 			}
 			a.deliver(site.nameLater()).deliver(site.poolLater())
 			w.expectClaims("site:80")
-			w.workspace("b").deliver(app("web", "http=1").in("")).set(app("web", "http=1").in("").nameLater()).plan(replaceWeb).quiet()
+			alone := app("web", "http=105").in("")
+			b := w.workspace("b").deliver(alone)
+			b.set(alone.nameLater()).plan(replaceWeb).quiet()
+			b.set(web).plan(replaceWeb).fails("changes its pool")
+			b.set(web.poolLater()).plan(replaceWeb).fails("not known yet")
 		},
 		"numbers are reserved between the halves": func(w *world) {
 			a := halfway(staticWeb(w).plan(replaceWeb), 1)
@@ -263,6 +268,22 @@ func TestCreateBeforeDestroy(t *testing.T) {
 			a.deliver(web.label("changed"), app("site", "http=105").at("zoo"))
 			w.expectClaims("site:105", "web:80")
 			a.plan().quiet()
+		},
+		"an heir shares with the whole family, so a second replacement can follow an unfinished one": func(w *world) {
+			a := staticWeb(w)
+			halfway(a.plan(replaceWebCreateFirst), 2)
+			for _, createFirst := range []bool{false, true} {
+				w.goBack(func() {
+					again := a.copy().plan(flags{replace: []string{"web"}, createFirst: createFirst, target: "web"})
+					halfway(again, map[bool]int{false: 3, true: 2}[createFirst])
+					w.expect("clashes", len(w.snapshot(poolName).Clashes), 0)
+				})
+			}
+		},
+		"a read-only plan goes by an earlier plan's note": func(w *world) {
+			a := staticWeb(w)
+			a.plan(replaceWeb).ok()
+			a.plan(flags{replace: []string{"web"}, createFirst: true, readOnly: true}).apply().quiet()
 		},
 		"a note lapses with a change of its claim": func(w *world) {
 			a := staticWeb(w)

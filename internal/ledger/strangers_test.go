@@ -75,6 +75,19 @@ func TestLookAlikes(t *testing.T) {
 			first := a.plan(replaceWebCreateFirst)
 			between(copied, func() { halfway(first, 2) }).fails("Name is taken")
 		},
+		"a create is refused if its note has been replaced since its plan": func(w *world) {
+			a := w.workspace("a").deliver(app("api", "http"), web)
+			saved := a.copy().set(app("api", "http"), site).plan(replaceWebCreateFirst)
+			between(saved, func() {
+				a.set(site.at("api"), web).plan(flags{replace: []string{"api"}}).ok()
+				a.set(app("api", "http"), site).plan(replaceWeb).ok()
+			}).fails("Name is taken")
+		},
+		"a takeover is refused if a replacement has begun since its plan": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			between(w.workspace("b").importAs(web).plan(), func() { halfway(a.set(site).plan(replaceWebCreateFirst), 2) }).fails("Claim is being replaced")
+			w.workspace("a", web).plan(resume).fails("Claim is being replaced")
+		},
 		"an import of an unfinished replacement takes both halves": func(w *world) {
 			a := w.workspace("a").deliver(web)
 			halfway(a.copy().plan(replaceWebCreateFirst), 2)
@@ -106,6 +119,9 @@ func TestResume(t *testing.T) {
 		"it takes nothing from another workspace, nor from this state": func(w *world) {
 			a := staticWeb(w)
 			w.workspace("b", web).plan(resume).fails("Name is taken")
+			a.copy().set(site).plan(replaceWeb).ok()
+			w.workspace("a", site).plan(resume).apply().fails("Inconsistent final plan")
+			a.copy().taint("web").plan(flags{repair: ledger.Resume, readOnly: true}).shows("web:80")
 			a.set(web, web.at("zoo")).plan(resume).fails("Name is used twice")
 			a.set(site, web.at("zoo")).plan(resume).fails("another resource in this plan")
 		},

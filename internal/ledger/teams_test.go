@@ -64,6 +64,25 @@ func TestQuotas(t *testing.T) {
 			halfway(a.plan(replaceWebCreateFirst), 2)
 			w.workspace("pay-3").deliver(app("api", "x", "y"))
 		},
+		"a replacement that grows counts once, and one in a team over its quota goes on": func(w *world) {
+			w.platform.deliver(sharedPool())
+			a := w.workspace("pay-1").deliver(web)
+			a.set(app("web", "http", "more")).plan(replaceWeb).apply().quiet()
+			w.platform.deliver(sharedPool(func(rules *policy.Definition) {
+				rules.Teams["pay"] = policy.Team{Workspaces: []string{"pay*"}, MaxPorts: new(1)}
+			}))
+			a.set(app("web", "http", "more").at("zoo")).plan(flags{readOnly: true}).apply().quiet()
+		},
+		"a workspace's own claim is not new to it under another name, or when it resumes": func(w *world) {
+			full(w)
+			w.workspace("pay-1", app("db", "a", "b")).plan(resume).ok()
+			w.workspace("other").deliver(app("api", "x", "y", "z")).named("pay-3").deliver(app("api", "x", "y", "z").label("changed"))
+		},
+		"what comes from another pool is new": func(w *world) {
+			full(w)
+			w.workspace("others").deliver(pool("other", "105"))
+			w.workspace("pay-3").deliver(app("api", "x").in("other")).set(app("api", "x")).plan().fails(over)
+		},
 		"an import counts where it arrives": func(w *world) {
 			full(w)
 			w.workspace("other").deliver(app("api", "http"))

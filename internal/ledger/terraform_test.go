@@ -43,11 +43,11 @@ func deposedKey(i *instance) string { return i.Address + "~" + i.Token }
 
 // flags are those of one plan.
 type flags struct {
-	replace             []string
-	createFirst         bool
-	noRefresh, readOnly bool
-	target              string
-	repair              ledger.Repair
+	replace                          []string
+	createFirst                      bool
+	noRefresh, refreshOnly, readOnly bool
+	target                           string
+	repair                           ledger.Repair
 }
 
 // change is one entry of a plan.
@@ -147,7 +147,7 @@ func (p *savedPlan) planCalls(ctx context.Context, run *ledger.Run, c *change) [
 	first := func() bool {
 		c.replace = c.prior != nil && c.next != nil && (c.prior.tainted || slices.Contains(p.replace, c.key))
 		switch {
-		case c.prior == nil && c.next == nil, p.repair == ledger.Rebuild, p.repair == ledger.Done:
+		case c.prior == nil && c.next == nil, p.refreshOnly, p.repair == ledger.Rebuild, p.repair == ledger.Done:
 			return false
 		case c.next == nil:
 			private, problems := run.PlanDelete(ctx, c.prior.state(c.prior.Private))

@@ -22,7 +22,7 @@ func TestWorkspaceNames(t *testing.T) {
 	rules{
 		"a run under another name warns once, and its claims outlive the old name": func(w *world) {
 			a := w.workspace("old").deliver(app("api", "http"), web).named("new")
-			for _, f := range []flags{{}, {noRefresh: true}} {
+			for _, f := range []flags{{}, {noRefresh: true}, refreshOnly} {
 				w.goBack(func() {
 					w.expect("warnings", a.plan(f).summaries(), []string{otherName})
 					before := w.backup()
@@ -68,12 +68,23 @@ func TestWorkspaceNames(t *testing.T) {
 			last := w.history()[len(w.history())-1]
 			w.expect("history", []any{len(w.history()), last.Action, last.FormerWorkspace}, []any{events, "reassigned", "old"})
 		},
+		"a rename needs no earlier plan, and drops the name of a copy": func(w *world) {
+			a := w.workspace("old").deliver(web).named("new")
+			for range 2 {
+				w.wait(week)
+				a.plan(flags{repair: ledger.Rename}).quiet()
+				s := w.snapshot(poolName)
+				w.expect("its names, and whether it is active", []any{s.Allocations[0].Claim.Workspaces(), time.Since(s.LastChanges["new"]) < day}, "[[new] true]")
+				a.copy().named("copy").plan().ok()
+			}
+		},
 		"a claim of an unknown workspace gains no name, and fits no pattern": func(w *world) {
 			a := w.workspace("").deliver(web).named("a")
 			before := w.backup()
 			a.plan().quiet()
 			w.release(ofWorkspaces("*"))
 			w.expect("the store", w.backup(), before)
+			w.workspace("b").importAs(web).plan().quiet()
 		},
 		"a rebuild keeps the name that a restore has lost": func(w *world) {
 			a := w.workspace("old").deliver(web).named("new")
@@ -107,13 +118,17 @@ func TestRelease(t *testing.T) {
 			changing := w.workspace("changing").deliver(app("b", "x"), app("c", "x"))
 			destroying := w.workspace("destroying").deliver(app("d", "x"), app("e", "x"))
 			w.workspace("elsewhere").deliver(app("f", "x"))
+			leaving := w.workspace("leaving").deliver(app("h", "x=108"), app("i", "x=109"))
 			renamed := w.workspace("old").deliver(app("g", "x"))
 			w.wait(2 * week)
 			changing.deliver(app("b", "x"), app("c", "x").label("changed"))
 			destroying.deliver(app("d", "x"))
+			leaving.deliver(app("h", "x=108"), app("i", "x=109").in(""))
 			renamed.named("new").plan().ok()
+			w.release(ledger.Selection{Workspaces: []string{"none"}, Before: w.now()})
+			w.expect("claims", len(w.snapshot(poolName).Claims), 8)
 			w.release(ledger.Selection{Workspaces: []string{"*"}, Before: w.now().Add(-week), LastChanges: map[string]time.Time{"elsewhere": w.now()}})
-			w.expectClaims("b:101", "c:102", "d:103", "f:105", "g:106")
+			w.expectClaims("b:101", "c:102", "d:103", "f:105", "g:106", "h:108")
 		},
 		"an unknown age counts from the first sighting": func(w *world) {
 			w.workspace("a").deliver(web)

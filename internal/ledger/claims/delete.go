@@ -24,44 +24,42 @@ type deletion struct {
 
 // deletedFor returns what this run has destroyed for an heir.
 func (r *Rules) deletedFor(heir record.Owner) (deletion, bool) {
-	options := []deletion{r.deleted.byHeir[heir]}
-	for _, note := range r.ownNotes(heir) {
-		if deleted := r.deleted.byToken[note.Token]; note.IsOn(deleted.claim) && deleted == r.deleted.byName[deleted.claim.Owner] {
-			deleted.revision = note.Revision
-			options = append(options, deleted)
-		}
+	if deleted, found := r.deleted.byHeir[heir]; found {
+		return deleted, true
 	}
-	for _, deleted := range append(options, r.deleted.byName[heir]) {
-		if deleted.claim != nil && r.isAvailable(deleted.claim, heir) {
-			return deleted, true
-		}
+	// Its address has changed. The note has the revision that the plan showed, and may be of another name's claim.
+	note := r.noteFor(heir)
+	deleted := r.deleted.byToken[note.Token]
+	if note.IsOn(deleted.claim) && deleted == r.deleted.byName[deleted.claim.Owner] {
+		deleted.revision = note.Revision
+	} else {
+		deleted = r.deleted.byName[heir]
 	}
-	return deletion{}, false
+	return deleted, deleted.claim != nil && r.isAvailable(deleted.claim)
 }
 
 // deletedJustNow reports whether this run destroyed a claim, and so lately that no one else can have had its numbers.
 func (r *Rules) deletedJustNow(claim *record.Claim) bool {
-	deleted, found := r.deleted.byToken[claim.Token]
-	return found && r.txn.Age(deleted.at) < record.Reservation
+	return r.txn.Age(r.deleted.byToken[claim.Token].at) < record.Reservation
 }
 
-// PlanDelete checks a resource's destroy. Unless the run has waited, it may return what to wait for first.
-func (r *Rules) PlanDelete(state record.State, waited bool) (*Wait, problem.List) {
+// PlanDelete checks a resource's destroy. Its outcome has at most what to wait for first.
+func (r *Rules) PlanDelete(state record.State) (Outcome, problem.List) {
 	claim := r.txn.Claim(state.Token)
 	if claim == nil {
-		return nil, nil
+		return Outcome{}, nil
 	}
 	var problems problem.List
 	if !r.run.hasApplied() {
 		wait := Wait{stages: map[string]Stage{}}
 		r.awaitSuccessors(wait, claim)
-		if !waited && r.run.pending(wait) != nil {
-			return &wait, nil
+		if r.run.pending(wait) != nil {
+			return Outcome{Wait: &wait}, nil
 		}
 		r.checkSuccessors(&problems, claim)
 	}
 	r.noteToken(&problems, state.Token)
-	return nil, problems
+	return Outcome{}, problems
 }
 
 // Delete frees a resource's numbers, if its token still owns them, or keeps them

@@ -38,9 +38,8 @@ func (r *Rules) checkFamily(problems *problem.List, claim *record.Claim, planned
 // checkSuccessors tells a state that has a claim of a successor that it seems to lack, or frees that in a resume.
 func (r *Rules) checkSuccessors(problems *problem.List, claim *record.Claim) {
 	for _, successor := range r.txn.Successors(claim) {
-		_, resumed := r.plan.continuedBy[successor.Token]
 		switch {
-		case resumed, r.isSaved(successor):
+		case !r.isAvailable(successor), r.isSaved(successor):
 		case r.run.repair == recovery.Resume && !r.run.mayBeApply(): // An apply does not show a resource that it leaves alone.
 			r.end(successor, record.Retirement{Ending: record.Lost}, "")
 		default:

@@ -37,7 +37,7 @@ func (r *Rules) inherit(problems *problem.List, c Change) (inheritance, *Wait) {
 	}
 
 	candidates := r.candidates(heir)
-	if wait := r.waitFor(heir, candidates); !c.Waited && r.run.pending(wait) != nil {
+	if wait := r.waitFor(heir, candidates); r.run.pending(wait) != nil {
 		return fresh, &wait
 	}
 	for _, claim := range candidates {
@@ -61,17 +61,15 @@ func (r *Rules) inherit(problems *problem.List, c Change) (inheritance, *Wait) {
 // candidates returns the live claims that have a name or a note for it, unless this run has given them to another.
 func (r *Rules) candidates(heir record.Owner) []*record.Claim {
 	all := slices.Clone(r.txn.Namesakes(heir))
-	for _, note := range slices.Backward(r.notesFor(heir)) {
-		if claim := r.txn.Claim(note.Token); claim.Owner != heir {
-			all = append(all, claim)
-		}
+	if noted := r.notedFor(heir); noted != nil && noted.Owner != heir {
+		all = append(all, noted)
 	}
-	return slices.DeleteFunc(all, func(claim *record.Claim) bool { return !r.isAvailable(claim, heir) })
+	return slices.DeleteFunc(all, func(claim *record.Claim) bool { return !r.isAvailable(claim) })
 }
 
-func (r *Rules) isAvailable(claim *record.Claim, heir record.Owner) bool {
-	earlier, continued := r.plan.continuedBy[claim.Token]
-	return !continued || earlier == continuation{heir, true}
+func (r *Rules) isAvailable(claim *record.Claim) bool {
+	_, continued := r.plan.continuedBy[claim.Token]
+	return !continued
 }
 
 // givesUp reports whether this run has a claim's token, and lets its numbers go to an
@@ -103,7 +101,7 @@ func (r *Rules) vacated(heir record.Owner) *record.Claim {
 	t := r.txn
 	for _, v := range t.VacatedFor(heir) {
 		_, byThisRun := r.deleted.byToken[v.Claim.Token]
-		open := !byThisRun && v.Workspace == t.Workspace && t.Age(v.At) < record.HoldLifetime && r.isAvailable(v.Claim, heir)
+		open := !byThisRun && v.Workspace == t.Workspace && t.Age(v.At) < record.HoldLifetime && r.isAvailable(v.Claim)
 		if open && r.placer.LossOf(v.Claim, heir) == "" {
 			return v.Claim
 		}

@@ -96,7 +96,7 @@ If you are applying an earlier plan, plan again, under this run's workspace name
 			fact, advice.Workspace(taken.Workspace), taken.Kind, taken.ID(t.Name), t.Workspace)
 		return
 	}
-	if !r.isAvailable(taken, taken.Owner) {
+	if !r.isAvailable(taken) {
 		problems.Errorf(problem.Path{"name"}, "Name is taken",
 			"%s, which is another resource in this plan. Choose another name, or rename that one in an earlier apply.", fact)
 		return

@@ -8,31 +8,30 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-// ownNotes returns this workspace's notes for an heir, lapsed ones too, oldest first.
-func (r *Rules) ownNotes(heir record.Owner) []record.Note {
+// noteFor returns this workspace's note for an heir. It is zero if there is none, and may have lapsed.
+func (r *Rules) noteFor(heir record.Owner) record.Note {
 	notes := r.txn.Notes()[heir]
-	if r.txn.Age(notes.At) >= record.PlanMemory {
-		return nil
+	if own := slices.IndexFunc(notes.Pending, r.isOwn); own >= 0 && r.txn.Age(notes.At) < record.PlanMemory {
+		return notes.Pending[own]
 	}
-	return slices.DeleteFunc(slices.Clone(notes.Pending), func(n record.Note) bool { return !r.isOwn(n) })
-}
-
-// notesFor returns those of ownNotes that are on a live claim.
-func (r *Rules) notesFor(heir record.Owner) []record.Note {
-	return slices.DeleteFunc(r.ownNotes(heir), r.hasLapsed)
+	return record.Note{}
 }
 
 func (r *Rules) isOwn(n record.Note) bool { return n.Workspace == r.txn.Workspace }
 
-func (r *Rules) hasLapsed(n record.Note) bool { return !n.IsOn(r.txn.Claim(n.Token)) }
-
+// noteOn returns this workspace's note that gives a claim to an heir.
 func (r *Rules) noteOn(claim *record.Claim, heir record.Owner) (record.Note, bool) {
-	for _, note := range r.ownNotes(heir) {
-		if note.IsOn(claim) {
-			return note, true
-		}
+	note := r.noteFor(heir)
+	return note, note.IsOn(claim)
+}
+
+// notedFor returns the live claim that this workspace's note gives to an heir, or nil.
+func (r *Rules) notedFor(heir record.Owner) *record.Claim {
+	note := r.noteFor(heir)
+	if claim := r.txn.Claim(note.Token); note.IsOn(claim) {
+		return claim
 	}
-	return record.Note{}, false
+	return nil
 }
 
 // leaveNote returns the revision that an heir must plan, and whether a note has it.
@@ -55,10 +54,10 @@ func (r *Rules) leaveNote(problems *problem.List, heir record.Owner, from basis)
 	}
 	// Two states of one name may share this note. If either lacks the token, a create must end the old claim.
 	note.TakesOver = note.TakesOver || from.takesOver
-	// An apply goes by the last note, so this one replaces the workspace's others.
-	notes.Pending = slices.DeleteFunc(slices.Clone(notes.Pending), func(n record.Note) bool { return r.isOwn(n) || r.hasLapsed(n) })
+	// An apply cannot say which plan it is of, so a workspace has one note for a name.
+	notes.Pending = slices.DeleteFunc(slices.Clone(notes.Pending), r.isOwn)
 	notes.Pending = append(notes.Pending, note)
-	if !serves || len(r.ownNotes(heir)) > 1 || t.Age(notes.At) >= record.Renewal {
+	if !serves || t.Age(notes.At) >= record.Renewal {
 		notes.At = t.Now().Unix()
 		t.Put(record.NotesKey(heir), notes)
 	}
@@ -68,13 +67,12 @@ func (r *Rules) leaveNote(problems *problem.List, heir record.Owner, from basis)
 // cancelNotes runs when a plan creates an heir that inherits nothing. Its apply could
 // not be told from that of an earlier plan, which renamed another resource to it.
 func (r *Rules) cancelNotes(problems *problem.List, heir record.Owner) {
-	live := r.notesFor(heir)
-	switch {
-	case len(live) == 0:
+	switch noted := r.notedFor(heir); {
+	case noted == nil:
 	case r.txn.ReadOnly():
 		problems.Errorf(problem.Path{"name"}, "Earlier plan is in the way",
 			"An earlier plan replaced %s with %s, and this one adds that as a new resource. Plan once with write access, which cancels the earlier plan.",
-			r.txn.Claim(live[0].Token).Owner, heir)
+			noted.Owner, heir)
 	default:
 		r.dropNotes(heir, r.isOwn)
 	}

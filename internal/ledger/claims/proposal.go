@@ -35,8 +35,6 @@ type Change struct {
 	private record.Private
 	// left is the outcome in the pool that the resource leaves, if any.
 	left Outcome
-	// Waited says that the run has been given its time.
-	Waited bool
 }
 
 // NewChange takes the proposal's private state, decoded.
@@ -131,7 +129,6 @@ func (c Change) FromState(problems *problem.List) Change {
 // Finish returns what the provider needs of an outcome.
 func (c Change) Finish(outcome Outcome) Planned {
 	planned := outcome.Planned
-	planned.IfChanged.Add(c.left.IfChanged)
 	private := c.private.Applied()
 	if from := cmp.Or(c.left.from, outcome.from, &record.Claim{}); c.Prior != nil {
 		private.Continues = &record.Continued{Pool: c.Prior.Pool, Token: from.Token, Imported: c.Prior.Token == ""}

@@ -116,10 +116,10 @@ func (r *Run) Await(ctx context.Context, w Wait) {
 	for progress := r.pending(w); progress != nil; progress = r.pending(w) {
 		select {
 		case <-progress:
+			continue
 		case <-ctx.Done():
-			return
 		case <-time.After(patience):
-			r.change(func() { r.outOfPatience = true })
 		}
+		r.change(func() { r.outOfPatience = true })
 	}
 }

@@ -43,7 +43,7 @@ func (r *Rules) planSharing(problems *problem.List, c Change, from basis, draft 
 	if r.sharing.planned {
 		rules = r.sharing.policy
 	}
-	r.setGrowth(draft.Promisee(), policy.Tally{})
+	r.setGrowth(draft.Promisee(), policy.Tally{}) // A replacement is planned twice.
 	growth := r.checkSharing(problems, rules, c, from, draft.Holding, r.sharing.growth)
 	if !problems.Failed() {
 		r.setGrowth(draft.Promisee(), growth)

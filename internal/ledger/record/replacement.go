@@ -9,7 +9,7 @@ import (
 // Reservation covers the time between a replacement's destroy and its create.
 const Reservation = 15 * time.Minute
 
-// Notes lists the claims that plans have given to a new resource of one name.
+// Notes lists the claims that plans have given to a new resource of one name: one for each workspace.
 type Notes struct {
 	// Revision is the highest that any note for the name has had. It outlives
 	// the notes, so that no two of them share one.
