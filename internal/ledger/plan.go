@@ -77,17 +77,12 @@ func (r *Run) planInPool(ctx context.Context, c claims.Change) (claims.Outcome, 
 		}
 		return outcome, problems
 	}
-	return r.patiently(ctx, c.Pool.Value, func(p *pool) (claims.Outcome, problem.List) { return p.claims.Plan(c) })
-}
-
-// patiently runs a rule that may ask to wait, outside the pool's session so that the awaited calls can run.
-func (r *Run) patiently(ctx context.Context, name string, rule func(*pool) (claims.Outcome, problem.List)) (claims.Outcome, problem.List) {
 	for {
-		outcome, problems := transact(ctx, r, name, txn.MayWrite, rule)
+		outcome, problems := transact(ctx, r, c.Pool.Value, txn.MayWrite, func(p *pool) (claims.Outcome, problem.List) { return p.claims.Plan(c) })
 		if outcome.Wait == nil {
 			return outcome, problems
 		}
-		r.progress.Await(ctx, *outcome.Wait)
+		r.progress.Await(ctx, *outcome.Wait) // Outside the session, so that the awaited calls can run.
 	}
 }
 
@@ -117,6 +112,6 @@ func PlanWithoutStore(proposal Proposal) (Planned, problem.List) {
 // PlanDelete notes that a resource is to be destroyed, and returns the private state for its Delete.
 func (r *Run) PlanDelete(ctx context.Context, state State) ([]byte, problem.List) {
 	defer r.progress.Reach(state.Token, claims.Destroyed)
-	_, problems := r.patiently(ctx, state.Pool, func(p *pool) (claims.Outcome, problem.List) { return p.claims.PlanDelete(state) })
+	problems := change(ctx, r, state.Pool, txn.MayWrite, func(p *pool) problem.List { return p.claims.PlanDelete(state) })
 	return r.caller.Private(state.Private).Applied().Encode(), problems
 }

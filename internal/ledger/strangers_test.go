@@ -157,18 +157,33 @@ func TestResume(t *testing.T) {
 				})
 			}
 		},
-		"it frees the unsaved heir of a resource that is removed, and no saved one": func(w *world) {
+		"it frees nothing of a state that has many deposed objects": func(w *world) {
+			a, f := w.workspace("a"), flags{createFirst: true}
+			for n := range 15 {
+				name := fmt.Sprint("app-", n)
+				a.config[name], f.replace = app(name), append(f.replace, name)
+			}
+			a.plan().apply().quiet()
+			stopped := a.plan(f).start()
+			for _, q := range stopped.stages[1] {
+				q.calls = q.calls[:2]
+			}
+			stopped.finish(inOrder)
+			w.choose = func(count int) int { return min(1, count-1) }
+			a.plan(resume).apply(resume).quiet()
+			w.expect("claims", len(w.snapshot(poolName).Claims), 16)
+		},
+		"it serves one name in two pools": func(w *world) {
+			w.workspace("others").deliver(pool("other", "100"))
+			a := w.workspace("a").deliver(web, web.in("other").at("zoo"))
+			a.copy().plan(flags{replace: []string{"web", "zoo"}}).apply().quiet()
+			a.plan(resume).apply(resume).quiet()
+		},
+		"a state's own token comes before a look-alike's note": func(w *world) {
 			a := staticWeb(w)
-			w.goBack(func() {
-				saved := halfway(a.copy().plan(replaceWebCreateFirst), 2).plan.workspace
-				w.choose = backwards
-				saved.plan(resume).apply(resume).quiet()
-				w.expectClaims("web:80")
-			})
-			halfway(a.copy().plan(replaceWebCreateFirst), 2)
-			a.set().plan().warns("Replacement is unfinished")
-			a.plan(resume).apply().quiet()
-			w.expectClaims()
+			halfway(a.copy().set(app("web", "http=105")).plan(replaceWebCreateFirst), 2)
+			w.workspace("a", web).plan(resume).shows("web:105")
+			a.taint("web").plan(flags{noRefresh: true}).shows("web:80")
 		},
 		"and a resource that was joining a pool": func(w *world) {
 			a := w.workspace("a").deliver(app("web", "http=105").in("")).set(web)

@@ -43,23 +43,13 @@ func (r *Rules) deletedJustNow(claim *record.Claim) bool {
 	return r.txn.Age(r.deleted.byToken[claim.Token].at) < record.Reservation
 }
 
-// PlanDelete checks a resource's destroy. Its outcome has at most what to wait for first.
-func (r *Rules) PlanDelete(state record.State) (Outcome, problem.List) {
-	claim := r.txn.Claim(state.Token)
-	if claim == nil {
-		return Outcome{}, nil
-	}
+// PlanDelete leaves a claim's successors alone: a deposed object cannot be told from one that is removed.
+func (r *Rules) PlanDelete(state record.State) problem.List {
 	var problems problem.List
-	if !r.run.hasApplied() {
-		wait := Wait{stages: map[string]Stage{}}
-		r.awaitSuccessors(wait, claim)
-		if r.run.pending(wait) != nil {
-			return Outcome{Wait: &wait}, nil
-		}
-		r.checkSuccessors(&problems, claim)
+	if r.txn.Claim(state.Token) != nil {
+		r.noteToken(&problems, state.Token)
 	}
-	r.noteToken(&problems, state.Token)
-	return Outcome{}, problems
+	return problems
 }
 
 // Delete frees a resource's numbers, if its token still owns them, or keeps them

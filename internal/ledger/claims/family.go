@@ -27,7 +27,7 @@ func (r *Rules) checkFamily(problems *problem.List, claim *record.Claim, planned
 	txn.Remember(t, r.plan.keptInFamily, claim.Token, planned)
 	for _, other := range family {
 		if number := record.SharedNumber(r.placer.UniquePer(), planned, r.plan.keptInFamily[other.Token]); number != 0 {
-			problems.Errorf(problem.Path{"ports"}, "Port has two owners",
+			problems.Errorf(claim.PortsArgument(), "Port has two owners",
 				"%s and %s both have port %d, because one was made to replace the other, and this plan keeps both. Remove one, or pin it to other numbers.",
 				claim.Owner, other.Owner, number)
 			return
@@ -35,25 +35,16 @@ func (r *Rules) checkFamily(problems *problem.List, claim *record.Claim, planned
 	}
 }
 
-// checkSuccessors tells a state that has a claim of a successor that it seems to lack, or frees that in a resume.
+// checkSuccessors tells a state that keeps a claim of a successor that it lacks, or frees that in a resume.
 func (r *Rules) checkSuccessors(problems *problem.List, claim *record.Claim) {
 	for _, successor := range r.txn.Successors(claim) {
 		switch {
-		case !r.isAvailable(successor), r.isSaved(successor):
+		case r.isSaved(successor):
 		case r.run.repair == recovery.Resume && !r.run.mayBeApply(): // An apply does not show a resource that it leaves alone.
 			r.end(successor, record.Retirement{Ending: record.Lost}, "")
 		default:
 			problems.Warnf(nil, "Replacement is unfinished",
 				"An apply created %s to replace %s, and stopped before it saved state. To free the new one, run once with PORTPLAN_REPAIR=resume.", successor.Owner, claim.In(r.txn.Name))
-		}
-	}
-}
-
-// awaitSuccessors adds that the run must have had time to show whether its state has a claim's successors.
-func (r *Rules) awaitSuccessors(wait Wait, claim *record.Claim) {
-	for _, successor := range r.txn.Successors(claim) {
-		if !successor.Saved {
-			wait.stages[successor.Token] = max(wait.stages[successor.Token], Seen)
 		}
 	}
 }

@@ -40,11 +40,11 @@ func (r *Rules) inherit(problems *problem.List, c Change) (inheritance, *Wait) {
 	if wait := r.waitFor(heir, candidates); r.run.pending(wait) != nil {
 		return fresh, &wait
 	}
+	if own := slices.IndexFunc(candidates, func(claim *record.Claim) bool { return r.givesUp(claim, heir) }); own >= 0 {
+		return inheritance{basis: basis{claim: candidates[own]}}, nil
+	}
 	for _, claim := range candidates {
-		note, noted := r.noteOn(claim, heir)
-		switch {
-		case r.givesUp(claim, heir):
-			return inheritance{basis: basis{claim: claim}}, nil
+		switch note, noted := r.noteOn(claim, heir); {
 		case r.run.repair == recovery.Resume && claim.Owner == heir && claim.IsIn(r.txn.Workspace):
 			return inheritance{basis: basis{claim, true}}, nil
 		case noted && r.run.mayBeApply():
@@ -85,7 +85,9 @@ func (r *Rules) givesUp(claim *record.Claim, heir record.Owner) bool {
 func (r *Rules) waitFor(heir record.Owner, candidates []*record.Claim) Wait {
 	wait := Wait{stages: map[string]Stage{}}
 	for _, claim := range candidates {
-		r.awaitSuccessors(wait, claim)
+		for _, successor := range r.txn.Successors(claim) {
+			wait.stages[successor.Token] = max(wait.stages[successor.Token], Seen)
+		}
 		wait.stages[claim.Token] = Read
 		if claim.Owner != heir {
 			wait.stages[claim.Token] = Continued

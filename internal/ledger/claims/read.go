@@ -2,7 +2,6 @@ package claims
 
 import (
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
-	"github.com/portplan/terraform-provider-portplan/internal/ledger/recovery"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
@@ -80,28 +79,3 @@ func (r *Rules) readEnded(state record.State) (Reading, *record.State, problem.L
 	}
 	return Reading{Gone: true}, nil, problems
 }
-
-// noteMissedHeir runs for a state that has missed a replacement. If the heir lives, this
-// plan would leave it behind by creating the resource in another pool, or not at all.
-func (r *Rules) noteMissedHeir(problems *problem.List, heir record.Owner) {
-	claim := r.txn.Named(heir)
-	if claim == nil || !claim.IsIn(r.txn.Workspace) || r.run.stageOf(claim) != unseen {
-		return
-	}
-	r.run.missedHeirs.Store(heir, r.txn.Name)
-	if r.run.repair != recovery.Resume {
-		problems.Warnf(nil, missedReplacement, missedReplacementAdvice, heir.In(r.txn.Name))
-	}
-}
-
-// checkMissedHeir refuses to create in another pool what noteMissedHeir has found.
-func (r *Rules) checkMissedHeir(problems *problem.List, owner record.Owner) {
-	if pool, missed := r.run.missedHeirs.Load(owner); missed && pool != r.txn.Name {
-		problems.Errorf(nil, missedReplacement, missedReplacementAdvice, owner.In(pool.(string)))
-	}
-}
-
-const (
-	missedReplacement       = "State has missed a replacement"
-	missedReplacementAdvice = "An apply created %s, and stopped before it saved state. To take it back, keep that name and pool for one run with PORTPLAN_REPAIR=resume."
-)

@@ -44,7 +44,7 @@ func (r *Rules) checkRename(problems *problem.List) {
   2. Change the pool in each workspace. No port moves.
   3. Destroy the old pool, and undo static.
 
-If those claims are this workspace's, keep the old name for one run with PORTPLAN_REPAIR=rename.`, t.Name, problem.Join(owners))
+If those claims are this workspace's, keep the old name for one apply with PORTPLAN_REPAIR=rename.`, t.Name, problem.Join(owners))
 	}
 }
 

@@ -33,11 +33,11 @@ const (
 // Run is what Terraform has shown of one plan or apply, in any pool. It is safe for concurrent use.
 type Run struct {
 	repair recovery.Repair
-	// missedHeirs has the pool of each replacement that this run's state has missed, by owner.
-	missedHeirs sync.Map
 
 	mutex  sync.Mutex
 	stages map[string]Stage
+	// missedHeirs has the pools in which this run's state has missed the creation of an owner.
+	missedHeirs map[record.Owner][]string
 	// No apply reads a resource, and no plan writes one.
 	isPlan, isApply bool
 	// progress is closed, and replaced, whenever any of those changes.
@@ -48,7 +48,7 @@ type Run struct {
 
 // NewRun returns a Run that has seen nothing.
 func NewRun(repair recovery.Repair) *Run {
-	return &Run{repair: repair, stages: map[string]Stage{}, progress: make(chan struct{})}
+	return &Run{repair: repair, stages: map[string]Stage{}, missedHeirs: map[record.Owner][]string{}, progress: make(chan struct{})}
 }
 
 // Reach notes that the resource with a token has come to a stage.
@@ -82,13 +82,7 @@ func (r *Run) mayBeApply() bool {
 	return !r.isPlan
 }
 
-func (r *Run) hasApplied() bool {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return r.isApply
-}
-
-// Wait is what a plan needs to know of other resources before it can be made.
+// Wait is what a creation needs to know of other resources before it can be planned.
 type Wait struct {
 	stages map[string]Stage
 	// unlessApply says that an apply can go by a note, and need not wait.

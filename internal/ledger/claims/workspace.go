@@ -29,7 +29,7 @@ func (r *Rules) noteWorkspace(problems *problem.List, token string) {
 	case claim.Workspace != "" && claim.Workspace != t.Workspace:
 		problems.Warnf(nil, OtherWorkspace,
 			"This state has %s, which was last applied from workspace %q, and this is %q. If this state is a copy of that one, do not apply it. "+
-				"If the workspace was renamed or split, run once with PORTPLAN_REPAIR=rename. If its name differs from runner to runner, set the provider's workspace.",
+				"If the workspace was renamed or split, apply once with PORTPLAN_REPAIR=rename. If its name differs from runner to runner, set the provider's workspace.",
 			claim.In(t.Name), claim.Workspace, t.Workspace)
 		if !claim.IsIn(t.Workspace) {
 			claim.AlsoIn = record.WithNames(claim.AlsoIn, t.Workspace)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/portplan/terraform-provider-portplan/internal/allocator"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/advice"
@@ -34,7 +35,7 @@ func (p *Placer) warnOfLostPicks(problems *problem.List, d Draft) {
 		}
 	}
 	if len(moves) > 0 {
-		problems.Warnf(portsArgument(d.demand.Owner), "Port differs from an earlier plan",
+		problems.Warnf(d.demand.Owner.PortsArgument(), "Port differs from an earlier plan",
 			"Numbers that an earlier plan picked for %s no longer serve: %s. %s", d.demand.Owner, problem.Join(moves), advice.PlanAgainIfInconsistent)
 	}
 }
@@ -57,16 +58,17 @@ func (p *Placer) warnOfContests(problems *problem.List, owner record.Owner, unhe
 	if p.pool().Strategy() == allocator.Lowest {
 		hint = " Picks compete far less in a pool whose strategy is hash."
 	}
-	problems.Warnf(portsArgument(owner), "Two picks competed",
+	problems.Warnf(owner.PortsArgument(), "Two picks competed",
 		"For %s, %s. The apply may reach the two in the other order. It then fails with an inconsistent final plan, and records neither: "+
 			"plan and apply again. To be sure the first time, plan with write access, or pin one of them.%s", owner, problem.Join(contests), hint)
 }
 
-func portsArgument(owner record.Owner) problem.Path {
-	if owner.Kind == record.KindPort {
-		return problem.Path{"port"}
+// describe names one of a draft's ports, for the start of a sentence.
+func (d Draft) describe(f allocator.Fresh) string {
+	if d.demand.Owner.Kind == record.KindPort {
+		return fmt.Sprintf("Port %q", d.demand.Owner.Name)
 	}
-	return problem.Path{"ports"}
+	return strconv.Quote(f.Name)
 }
 
 // refuseContested fails a plan in which one resource brings a number that another
@@ -78,8 +80,8 @@ func (p *Placer) refuseContested(problems *problem.List, d Draft) {
 		}
 		for other := range p.asked.Meetings(p.UniquePer(), f.Block, f.Use) {
 			problems.Errorf(d.demand.Request.PathOf(f.Name), "Port is taken",
-				"%q brings port %d to pool %q, and %s needs it too in this same plan. Pin one of the two to another number. "+
-					"Or apply first the one that is to have it: a port that then changes pool gets another.", f.Name, other.Start, p.txn.Name, other.Who.owner)
+				"%s brings port %d to pool %q, and %s needs it too in this same plan. Pin one of the two to another number. "+
+					"Or apply first the one that is to have it: a port that then changes pool gets another.", d.describe(f), other.Start, p.txn.Name, other.Who.owner)
 			break
 		}
 	}
@@ -97,7 +99,7 @@ func (p *Placer) refuseDisplaced(problems *problem.List, d Draft) {
 			if !problems.Failed() {
 				summary, wayOut := p.adviseOnDisplaced(f, d.Result)
 				problems.Errorf(d.demand.Request.PathOf(f.Name), summary,
-					"%q needs port %d, which this plan had already picked for %s. %s", f.Name, other.Start, other.Who.owner, wayOut)
+					"%s needs port %d, which this plan had already picked for %s. %s", d.describe(f), other.Start, other.Who.owner, wayOut)
 			}
 		}
 	}
@@ -115,8 +117,8 @@ func (p *Placer) adviseOnDisplaced(f allocator.Fresh, result allocator.Result) (
 		return summary, "A read-only plan cannot hold the number for the next one. Make the other resource depend on this one, " +
 			"or list the number in the pool's static, so that it is never picked."
 	}
-	return summary, fmt.Sprintf("The number is now held for %q: plan again, and the other gets another. "+
-		"If it has nowhere else to go, pin one of the two to another number, or widen the pool.", f.Name)
+	return summary, "The number is now held for this one: plan again, and the other gets another. " +
+		"If it has nowhere else to go, pin one of the two to another number, or widen the pool."
 }
 
 // heaviest names the workspaces that have claimed the most of some numbers.

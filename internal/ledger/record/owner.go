@@ -3,6 +3,8 @@ package record
 import (
 	"fmt"
 	"strings"
+
+	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
 // Kind is a kind of resource.
@@ -50,6 +52,14 @@ func (o Owner) ID(pool string) string {
 
 // Argument returns the owner as the portplan command takes it, as in app/web.
 func (o Owner) Argument() string { return string(o.Kind) + "/" + o.Name }
+
+// PortsArgument returns where a configuration asks for the owner's numbers.
+func (o Owner) PortsArgument() problem.Path {
+	if o.Kind == KindPort {
+		return problem.Path{"port"}
+	}
+	return problem.Path{"ports"}
+}
 
 func parseOwner(argument string) Owner {
 	kind, name, _ := strings.Cut(argument, "/")
