@@ -87,6 +87,8 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 			w.expectFinal(old)
 			old.plan().warns("reopened without it")
 			w.workspace("b").deliver(app("db", "sql")).deliver().set(app("mail", "smtp")).plan().shows("mail:102")
+			old.deliver()
+			w.workspace("c").deliver(app("portless")).set(app("portless"), app("new", "http")).plan().shows("new:100", "portless:")
 		},
 		"so does one of a clone": func(w *world) {
 			a := w.workspace("a").deliver(app("api", "http"), web)
@@ -144,6 +146,9 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 			w.expectFinal(a.copy().using(w.clone()).deliver(web.label("staging")).using(w.file))
 			w.goBack(func() { a.deliver(app("web", "http", "more")) })
 			a.plan().warns("every workspace")
+		},
+		"an older ledger is another environment, even with the pool's workspace name": func(w *world) {
+			w.workspace("platform").using(w.newStore()).deliver(pool(poolName, "100-109"), web).using(w.file).plan().warns("probably the wrong store")
 		},
 		"an overridden claim can still be rebuilt": func(w *world) {
 			a := w.workspace("a")
@@ -226,6 +231,34 @@ func TestRepairsOnlyAdd(t *testing.T) {
 					w.reopen(false).quiet()
 				})
 			}
+		},
+		"a restored claim has its attributes, and only the pool's own run reopens it": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			w.restore(nil)
+			w.rebuild(a, w.platform)
+			a.plan(flags{repair: ledger.Done}).quiet()
+			w.expectClosed(true)
+			w.reopen(false).quiet()
+			found, _ := w.operator().Find(w.context(), poolName, web.Owner)
+			w.expect("its attributes", string(found.Detail), string(web.encode()))
+		},
+		"a workspace whose claims have all ended is seen by its rebuild": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			old := a.copy()
+			w.rebuild(w.platform)
+			a.deliver()
+			w.rebuild(old)
+			w.reopen(false).quiet()
+		},
+		"an import that is not applied confirms no other state's claim": func(w *world) {
+			w.workspace("a").deliver(web)
+			w.rebuild(w.workspace("b").importAs(web), w.platform)
+			w.reopen(false).fails(`workspace "a"`)
+		},
+		"reopening an open pool writes nothing": func(w *world) {
+			before := w.backup()
+			w.reopen(true).quiet()
+			w.expect("the store", w.backup(), before)
 		},
 		"a missed claim that is destroyed is no longer awaited": func(w *world) {
 			a := w.workspace("a").deliver(web)

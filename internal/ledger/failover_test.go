@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/store"
 )
 
@@ -86,6 +87,18 @@ func TestFailovers(t *testing.T) {
 			c.failedOver = true
 			client(w, c, "").plan().quiet()
 			w.platform.using(member{failedOver{w.file, new(false)}, c, "", false}.showingRestores()).plan().warns("Pool is closed")
+		},
+		"a standby that goes back during a run is said to lag, and one that has failed over is not": func(w *world) {
+			c := &cluster{id: "1"}
+			run := w.platform.using(member{w.file, c, "", true}).run(flags{})
+			w.goBack(func() {
+				w.workspace("a").deliver(web)
+				_, _ = run.Plan(w.context(), app("api", "http").proposal(nil, nil))
+			})
+			_, problems := run.List(w.context(), poolName, ledger.App)
+			w.outcome(problems).fails("just behind its primary")
+			c.failedOver = true
+			w.platform.plan().warns("reopen --all --force")
 		},
 		"a standby that lacks a claim is said to lag": func(w *world) {
 			a := w.workspace("a")

@@ -155,18 +155,25 @@ func TestHolds(t *testing.T) {
 			w.expect("holds", len(w.records("holds/")), 11)
 			w.expect("details", len(w.records("detail/")), 1)
 		},
+		"an apply drops its own plans' holds, and keeps what it has freed": func(w *world) {
+			a := w.workspace("a").deliver(app("web", "a", "b")).deliver(app("web", "a"))
+			a.copy().set(app("web", "a", "other=109")).plan().ok()
+			a.deliver(app("web", "a").label("changed"))
+			holds := w.snapshot(poolName).Holds
+			w.expect("holds", []int{len(holds), holds[0].Start}, "[1 101]")
+		},
 		"a freed number has one hold, until it is claimed again": func(w *world) {
 			w.workspace("a").deliver(web).deliver()
 			w.expect("holds", len(w.snapshot(poolName).Holds), 1)
 			w.workspace("b").deliver(app("api", "http=100")).deliver(app("api", "http=100").label("changed"))
 			w.expect("holds", len(w.snapshot(poolName).Holds), 0)
 		},
-		"old holds, marks and vacancies are dropped": func(w *world) {
+		"old holds, notes and vacancies are dropped": func(w *world) {
 			a := w.workspace("a").deliver(app("api", "http"), app("web", "http"))
 			a.set(app("api", "http"), app("new", "http"), app("web", "http")).plan(flags{replace: []string{"api", "web"}}).start().step(inOrder)
 			w.wait(30 * day)
 			w.workspace("b").deliver(app("db", "sql"))
-			w.expect("records", len(w.records("holds/"))+len(w.records("marks/"))+len(w.records("vacancy/")), 0)
+			w.expect("records", len(w.records("holds/"))+len(w.records("notes/"))+len(w.records("vacancy/")), 0)
 		},
 		"a resource keeps the holds of 32 plans": func(w *world) {
 			a := w.workspace("a")
@@ -195,7 +202,7 @@ func TestReadOnlyPlans(t *testing.T) {
 		"they say where picks competed, and the second try succeeds": func(w *world) {
 			a := w.workspace("a", app("api", "http"), app("web", "http"))
 			saved := a.plan(onlyReading).shows("api:100", "web:101")
-			saved.warns("Two picks competed", `"http" gets 101 because app "api" took 100 first`)
+			saved.warns("Two picks competed", "whose strategy is hash", `"http" gets 101 because app "api" took 100 first`)
 			w.choose = backwards
 			saved.apply().fails("Inconsistent final plan")
 			w.expectClaims()
@@ -203,6 +210,14 @@ func TestReadOnlyPlans(t *testing.T) {
 			second := a.plan(onlyReading).shows("api:101", "web:100")
 			second.quiet()
 			second.apply().quiet()
+		},
+		"they do not advise hash to a pool that has it": func(w *world) {
+			definition := pool(poolName, "100-103")
+			definition.Definition.Strategy = "hash"
+			w.platform.deliver(definition)
+			saved := w.workspace("a", app("a", "x"), app("b", "x"), app("c", "x"), app("d", "x")).plan(onlyReading)
+			saved.warns("Two picks competed")
+			w.expect("advice to use hash", saved.says("hash"), false)
 		},
 		"they warn that a changed address is not prepared": func(w *world) {
 			a := w.workspace("a").deliver(web)

@@ -3,8 +3,12 @@ package ledger_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/store"
@@ -67,6 +71,47 @@ func TestCommits(t *testing.T) {
 					return nil
 				}
 			}).fails("canceled")
+		},
+		"a rule that runs again starts from what it had": func(w *world) {
+			raced := false
+			racing := watchedStore{w.file, allow, func(context.Context) error {
+				if !raced {
+					raced = true
+					w.workspace("b").deliver(app("api", "http=100"), app("db", "sql=101")).deliver(app("db", "sql=101"))
+				}
+				return nil
+			}}
+			w.workspace("a", app("first", "x=105").nameLater(), web).using(racing).plan().shows("first:105", "web:102").quiet()
+			raced = false
+			w.restore(nil)
+			w.platform = w.workspace("platform").deliver(pool(poolName, "100-109"))
+			w.workspace("a", web).using(racing).plan().shows("web:102").quiet()
+		},
+		"a distant store takes one commit for ten resources": func(w *world) {
+			const resources = 100
+			var commits atomic.Int32
+			distant := watchedStore{w.file, allow, func(context.Context) error {
+				commits.Add(1)
+				time.Sleep(60 * time.Millisecond)
+				return nil
+			}}
+			run := w.workspace("a").using(distant).run(flags{})
+			var calls errgroup.Group
+			calls.SetLimit(parallelism)
+			for n := range resources {
+				calls.Go(func() error {
+					time.Sleep(time.Duration(n%parallelism) * time.Millisecond) // Terraform's own work spreads the calls out.
+					s := app(fmt.Sprint("app-", n))
+					planned, problems := run.Plan(w.context(), s.proposal(nil, nil))
+					_, more := run.Apply(w.context(), s.proposal(nil, nil), s.contents(planned.Holding))
+					if problems = append(problems, more...); problems.Failed() {
+						return fmt.Errorf("%v", problems)
+					}
+					return nil
+				})
+			}
+			w.check(calls.Wait())
+			w.expect(fmt.Sprint(commits.Load(), " commits are few enough"), commits.Load() <= resources/parallelism+3, true)
 		},
 		"a move goes on if the old claim is released meanwhile": func(w *world) {
 			w.platform.deliver(pool(poolName, "100-109"), pool("other", "100-109"))

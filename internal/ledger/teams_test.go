@@ -38,6 +38,14 @@ func TestQuotas(t *testing.T) {
 			w.workspace("pay-2", app("d", "x", "y")).plan().fails(over)
 			w.workspace("other").deliver(app("d", "x", "y", "z"))
 		},
+		"what is freed or changed counts no more": func(w *world) {
+			full(w).deliver(web.label("changed")).deliver().deliver(app("api", "http"))
+			a := w.workspace("pay-1", app("db", "a", "b")).importAs(app("db", "a", "b")).deliver(app("db", "a", "b"))
+			a.set(app("zoo", "a", "b")).plan().fails(over)
+			run := a.set(app("db", "a")).plan().apply().run
+			_, problems := run.Plan(w.context(), app("zoo", "a").proposal(nil, nil))
+			w.outcome(problems).quiet()
+		},
 		"the commit counts again": func(w *world) {
 			w.platform.deliver(sharedPool())
 			between(w.workspace("pay-1", app("a", "x", "y")).plan(), func() { w.workspace("pay-2").deliver(app("b", "x", "y")) }).fails(over, "nothing was recorded")

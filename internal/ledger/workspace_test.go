@@ -144,9 +144,12 @@ func TestRelease(t *testing.T) {
 		"a workspace is forgotten a month after its last claim": func(w *world) {
 			w.workspace("gone").deliver(app("api", "http")).deliver()
 			w.workspace("old").deliver(web).named("new").plan().ok()
-			w.wait(30 * day)
+			w.edit(journal.Changes{"workspace/platform": nil})
+			w.wait(20 * day)
+			w.workspace("lately").deliver(app("api", "http")).deliver()
+			w.wait(10 * day)
 			w.workspace("b").deliver(app("db", "sql"))
-			w.expect("workspaces", slices.Sorted(maps.Keys(w.snapshot(poolName).LastChanges)), "[b new old platform]")
+			w.expect("workspaces", slices.Sorted(maps.Keys(w.snapshot(poolName).LastChanges)), "[b lately new old platform]")
 		},
 	}.run(t)
 }
