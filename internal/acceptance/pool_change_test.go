@@ -78,6 +78,9 @@ var poolChanges = scenarios{
 		platform.set(namedPool("nodes", "hosts", "100-109")).
 			Refuses("plan", `cannot be renamed while it has service "web" of workspace "shop"`, "make the whole range static in both")
 
+		// A name that is only unknown is no rename.
+		platform.set(later("name", `"nodes"`), block(`resource "portplan_pool" "nodes"`, []string{"name = terraform_data.name.output", `ports = "100-109"`, lowest})).Apply()
+
 		platform.set(namedPool("nodes", "nodes", "100-109", frozen), namedPool("hosts", "hosts", "100-109", frozen)).Apply()
 		newcomer := l.site(serviceBlock("api", "http = {}", renamed))
 		newcomer.Refuses("plan", "Pool is full")
@@ -86,6 +89,18 @@ var poolChanges = scenarios{
 		newcomer.Apply()
 		l.expectOwners("nodes", map[int]string{})
 		l.expectOwners("hosts", map[int]string{100: "web", 101: "api"})
+	},
+
+	"a pool is not renamed under an app that would stay behind": func(l lab) {
+		web, renamed := appBlock("web", "http = {}", sharedPool), namedPool("nodes", "hosts", "100-109")
+		s := l.site(namedPool("nodes", "nodes", "100-109"), appBlock("web", "http = {}", ownPool)).named("shop")
+		s.Apply()
+		s.set(renamed, web).Refuses("plan", `leaves app "web" under the old name`)
+
+		split := l.site(web).named("split")
+		s.moveState("portplan_app.web", split)
+		split.Must("plan")
+		s.set(renamed).Refuses("plan", `cannot be renamed while it has app "web" of workspace "split"`)
 	},
 
 	"a renamed pool takes its apps along": func(l lab) {

@@ -86,19 +86,9 @@ var brokenReplacements = scenarios{
 		s, before := pinnedPair(l)
 		s.Must("taint", "portplan_app.web")
 		s.expect(s.set(pairPool, pair("-2", "")).plan(), numbers{"web.http": 100, "api.http": 81})
+		s.set(pairPool, appBlock("web", "http = { host_port = 80 }", sharedPool, `name = "web-2"`)).Refuses("plan", "run terraform untaint first")
 		s.Must("untaint", "portplan_app.web")
-		s.expect(s.deliver(), before)
-	},
-
-	"state that missed a replacement gets advice that works": func(l lab) {
-		s, before := pinnedPair(l)
-		missed := string(s.read(stateFile))
-		s.Apply(replacePair...)
-		s.Write(stateFile, missed)
-
-		s.Refuses("plan", nameIsTaken, resume)
-		s.expect(s.with(resume).apply(), before)
-		l.expectOwners("nodes", map[int]string{80: "web", 81: "api"})
+		s.expect(s.set(pairPool, pair("-2", "")).deliver(), before)
 	},
 }
 
@@ -118,6 +108,17 @@ var changedAddresses = scenarios{
 		s.set(staticPool, countedApps("third", "http = {}", 30),
 			movedBlock("portplan_app.first", "portplan_app.second"), movedBlock("portplan_app.second", "portplan_app.third"))
 		s.Expect(s.Apply(), "0 added", "0 destroyed")
+		l.expectOwners("nodes", owners)
+	},
+
+	"a changed address whose creation is never reached keeps its port for the next apply": func(l lab) {
+		s, owners := staticApps(l, 1)
+		second := func(argument string) string {
+			return appBlock("second", "http = {}", ownPool, `name = "web-0"`, argument)
+		}
+		s.set(staticPool, failing, second("depends_on = [terraform_data.failing]")).Refuses("apply -auto-approve", "local-exec")
+		s.expect(s.applied(), numbers{})
+		s.set(staticPool, second("")).Apply()
 		l.expectOwners("nodes", owners)
 	},
 

@@ -54,6 +54,7 @@ func (r *remoteState) killBeforeSaving(runner site, args ...string) {
 	r.t.Helper()
 	r.doomed.Store(true)
 	defer r.doomed.Store(false)
+	runner = runner.with("TF_STATE_PERSIST_INTERVAL=3600") // Or a slow machine would save before the end.
 	result := signalRun(r.t, runner.Workspace, r.saving, syscall.SIGKILL, append([]string{"apply", "-auto-approve"}, args...)...)
 	r.Expect(result, "Creation complete")
 }
@@ -80,6 +81,14 @@ func expectResumed(l lab, runner site, remote *remoteState) {
 	runner.expectQuiet()
 }
 
+// failingListener is replaced along with some tokens, and fails if FAIL is set. That stops
+// a replacement between its create and its destroy.
+func failingListener(tokens string) string {
+	return block(`resource "terraform_data" "listener"`, []string{
+		"triggers_replace = " + tokens, `provisioner "local-exec" { command = "test -z \"$FAIL\"" }`, createFirst,
+	})
+}
+
 var killedRunners = scenarios{
 	"one more apply takes back what a killed runner left": func(l lab) {
 		runner, remote := killedRunner(l)
@@ -93,7 +102,8 @@ var killedRunners = scenarios{
 	"so does a saved plan, whose apply needs no variable": func(l lab) {
 		runner, remote := killedRunner(l)
 		planned := runner.with(resume).plan()
-		runner.lacks(runner.Must("apply", "saved"), "Warning")
+		runner.Expect(runner.Must("plan"), "Claims are taken back", "set the variable for this run too")
+		runner.Must("apply", "saved")
 		remote.expect(remote.applied(), planned)
 		expectResumed(l, runner, remote)
 	},
@@ -104,12 +114,7 @@ var killedRunners = scenarios{
 			return remote.backend + poolBlock("100-109", lowest) + namedPool("other", "other", "100-109") +
 				appBlock("api", "http = {}", "pool = portplan_pool."+pool+".name", createFirst)
 		}
-		// The old object is destroyed only once its dependent has been replaced, which fails.
-		const listener = `resource "terraform_data" "listener" {
-		  triggers_replace = portplan_app.api.token
-		  provisioner "local-exec" { command = "test -z \"$FAIL\"" }
-		  lifecycle { create_before_destroy = true }
-		}`
+		listener := failingListener("portplan_app.api.token")
 		s := l.site(api("nodes"), listener)
 		s.Apply()
 		remote.killBeforeSaving(s.with("FAIL=1"), "-replace=portplan_app.api")
@@ -118,6 +123,39 @@ var killedRunners = scenarios{
 		s.set(api("other"), listener).Apply()
 		l.expectOwners("nodes", map[int]string{})
 		l.expectOwners("other", map[int]string{100: "api"})
+		s.expectQuiet()
+	},
+
+	"replacements that state has missed are taken back before they change pool": func(l lab) {
+		// The two have one name.
+		apps := func(pool string) string {
+			return poolBlock("100-109", lowest) + namedPool("other", "other", "100-109") + namedPool("west", "west", "200") +
+				appBlock("web", "http = {}", "pool = portplan_pool."+pool+".name") +
+				appBlock("api", "http = {}", "pool = portplan_pool.west.name", `name = "web"`, createFirst)
+		}
+		s := l.site(apps("nodes"))
+		before := s.apply()
+		missed := string(s.read(stateFile))
+		s.Apply(replacePair...)
+		s.Write(stateFile, missed)
+
+		s.set(apps("other")).Refuses("plan", "Error: State has missed a replacement", "keep that name and pool for one run with "+resume)
+		s.expect(s.set(apps("nodes")).with(resume).apply(), before)
+		s.expect(s.set(apps("other")).apply(), before)
+		l.expectOwners("nodes", map[int]string{})
+		l.expectOwners("other", map[int]string{100: "web"})
+		l.expectOwners("west", map[int]string{200: "web"})
+	},
+
+	"resume frees nothing that a failed apply has saved": func(l lab) {
+		listener := failingListener("portplan_app.first[*].token")
+		s, owners := staticApps(l, 3)
+		s.set(staticPool, countedApps("first", "http = {}", 3), listener).Apply()
+		s.with("FAIL=1").Refuses("apply -auto-approve -replace=portplan_app.first[0] -replace=portplan_app.first[1] -replace=portplan_app.first[2]", "local-exec")
+
+		// Terraform may then plan each deposed object while its successor waits for the one slot.
+		s.with(resume).Apply("-parallelism=1")
+		l.expectOwners("nodes", owners)
 		s.expectQuiet()
 	},
 }

@@ -10,6 +10,11 @@ const (
 	otherWorkspace = "Claim was last applied under another workspace name"
 )
 
+func (s site) moveState(address string, to site) {
+	s.t.Helper()
+	s.Must("state", "mv", "-state-out="+filepath.Join(to.Dir, stateFile), address, address)
+}
+
 var renamedWorkspaces = scenarios{
 	"a dead name frees no port that a renamed, split or copied state has": func(l lab) {
 		ann := l.operator()
@@ -20,7 +25,7 @@ var renamedWorkspaces = scenarios{
 		old.Apply()
 		old.Must("state", "rm", "portplan_service.lost")
 		split := l.site(db).named("split")
-		old.Must("state", "mv", "-state-out="+filepath.Join(split.Dir, stateFile), "portplan_service.db", "portplan_service.db")
+		old.moveState("portplan_service.db", split)
 		renamed := old.set(web, api).named("new")
 
 		for _, s := range []site{renamed, split} {
@@ -30,7 +35,7 @@ var renamedWorkspaces = scenarios{
 				l.Errorf("want one warning:\n%s", result.Output)
 			}
 		}
-		ann.runs(0, "release nodes --workspace old --yes", "Freed 1 claim")
+		ann.runs(0, "release nodes --workspace old --yes", "Freed 1 claim", "new is outside --workspace", "split is outside --workspace")
 		live := map[int]string{100: "web", 101: "api", 102: "db"}
 		l.expectOwners("nodes", live)
 
@@ -43,7 +48,7 @@ var renamedWorkspaces = scenarios{
 		trial := l.site(web, api).named("trial")
 		trial.Write(stateFile, state)
 		trial.Expect(trial.Must("plan", "-destroy"), otherWorkspace)
-		ann.Portplan("release", "nodes", "--workspace=trial", "--yes")
+		ann.runs(0, "release nodes --workspace trial --yes", "Spared 2 claims")
 		l.expectOwners("nodes", live)
 		l.expectWorkspaces("new", "new", "old")
 
