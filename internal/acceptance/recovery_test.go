@@ -63,7 +63,7 @@ var wrongRepairs = scenarios{
 		// Even by force it only adds, and the log shows what.
 		production.runs(0, "rebuild staging.json --force")
 		production.runs(0, "log nodes", "restored app/web +105/tcp")
-		production.runs(2, "reopen --all --force", "No rebuilt state has", "app/web")
+		production.runs(2, "reopen nodes", "No rebuilt state has", "app/web")
 		production.rebuildFromState()
 		production.runs(0, "reopen nodes")
 		l.expectOwners("nodes", map[int]string{100: "web", 105: "web"})

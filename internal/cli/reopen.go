@@ -19,7 +19,8 @@ func (p *program) reopenCommand() *cobra.Command {
 its claims in a state, and has seen each workspace that the ledger knows of.
 
 --force is final for the states that closed the pool. Any other that shows a loss
-closes it again. With --all, it forces only the pools that the store alone closed.`,
+closes it again. With --all, it leaves closed a pool in which one of this ledger's
+own states has shown a loss: name that pool to force it.`,
 		Example: `  portplan reopen nodes
   portplan reopen --all --force   # after a switchover that lost nothing`,
 		Args: func(command *cobra.Command, args []string) error {
@@ -56,15 +57,10 @@ func (p *program) reopenAll(ctx context.Context, c *connection, force bool) erro
 	}
 	var refusals problem.List
 	for _, s := range pools {
-		refusals.Add(p.reopen(ctx, c, s, force && !involvesState(s)))
+		// This is the routine after a switchover, so it must not override a real loss unseen.
+		refusals.Add(p.reopen(ctx, c, s, force && !s.Closure.ProvesLoss()))
 	}
 	return asError(refusals)
-}
-
-// involvesState reports whether a state has shown a loss in a pool, or a rebuild has begun.
-// The one command that follows every switchover must not override that unseen.
-func involvesState(s *ledger.Snapshot) bool {
-	return s.Closure != nil && len(s.Closure.Ledgers)+len(s.Closure.Seen) > 0
 }
 
 // reopen asks the ledger about an open pool too, since that may record what the store's address says of failovers.
@@ -80,8 +76,12 @@ func (p *program) reopen(ctx context.Context, c *connection, s *ledger.Snapshot,
 		return nil
 	}
 	p.out.line(plain, "Pool %q is open, with %s.", s.Name, problem.Count(s.Claimed.Len(), "claimed port"))
-	// After a false alarm nothing was rebuilt, and the list would be every claim.
-	if rebuilt := len(s.Unconfirmed) < len(s.Claims); rebuilt && len(s.Unconfirmed) > 0 {
+	// After a false alarm nothing was rebuilt, and there is nothing to check.
+	rebuilt := len(s.Unconfirmed) < len(s.Claims)
+	if rebuilt && len(s.Workspaces) > 0 {
+		p.out.paragraph(plain, "It has claims of %s. If another workspace uses the pool, rebuild from it now: its ports count as free.", problem.JoinQuoted(s.Workspaces))
+	}
+	if rebuilt && len(s.Unconfirmed) > 0 {
 		p.out.newline()
 		p.out.paragraph(plain, "No state has shown these claims. They keep their ports until you free them with portplan release:")
 		printClaims(p.out, s.Unconfirmed)

@@ -50,6 +50,9 @@ func (c *Closure) String() string {
 	return fmt.Sprintf("was closed by %q on %s, because %s", c.By, c.At.UTC().Format(time.DateTime+" MST"), c.Why)
 }
 
+// ProvesLoss reports whether a state of this very ledger has closed the pool. The closure may be nil.
+func (c *Closure) ProvesLoss() bool { return c != nil && c.Cause == CauseLoss && len(c.Ledgers) > 0 }
+
 // Found reports whether a rebuild has met a claim in a state since this closure, which may be nil.
 func (c *Closure) Found(claim *Claim) bool { return c != nil && c.ID != "" && claim.SeenBy == c.ID }
 
