@@ -40,7 +40,7 @@ func Allocate(pool *Pool, request Request, neighbours Neighbours) (Result, probl
 	}
 	// Decide without the earlier picks whether a moved range can be kept. Only the
 	// apply has those picks, and it must decide as the plan did.
-	abandonRange := request.Moved && request.Contiguous && attempt(nil, false).problems.Failed()
+	abandonRange := request.ChangesPool && request.Contiguous && attempt(nil, false).problems.Failed()
 	a := attempt(request.Preferred, abandonRange)
 	if a.problems.Failed() && len(request.Preferred) > 0 {
 		a = attempt(nil, abandonRange) // The earlier picks may leave no room for a new want.
@@ -78,13 +78,13 @@ func newAllocation(pool *Pool, request Request, neighbours Neighbours, rivalsCac
 		pool: pool, rule: pool.UniquePer(), request: request, neighbours: neighbours, rivalsCache: rivalsCache,
 		previous: request.Owned.Grants,
 		allowed:  map[allowedKey]ports.Set{},
-		result:   Result{Holding: Holding{Grants: make(map[string]Grant, len(request.Wants))}, Undecided: request.Partial},
+		result:   Result{Holding: Holding{Grants: make(map[string]Grant, len(request.Wants))}, Undecided: request.WantsUnknown},
 	}
 	if !request.Addresses.Unknown {
 		a.result.Addresses = request.Addresses.Value
 	}
 	switch {
-	case request.Moved:
+	case request.ChangesPool:
 	case pool == nil: // The rule is unknown, so count any new address or protocol as a new use.
 		a.owned = ownedBy(request.Owned, UniquePer{Address: true, Protocol: true}, a.result.Addresses)
 	default:
@@ -125,7 +125,7 @@ func (a *allocation) placeGroups(groups []group) {
 		a.result.Undecided = true
 		return
 	}
-	if a.request.Moved {
+	if a.request.ChangesPool {
 		pending = a.keepMoved(pending)
 	}
 	if a.request.Contiguous {
@@ -146,7 +146,7 @@ func (a *allocation) canPick() bool {
 // so that editing a pool changes no owner.
 func (a *allocation) grant(want *Want, block ports.Block) {
 	grant := Grant{Block: block, Protocols: want.Protocols, Keys: want.Keys.Value}
-	if previous := a.previous[want.Name]; previous.Start == block.Start && !a.request.Moved {
+	if previous := a.previous[want.Name]; previous.Start == block.Start && !a.request.ChangesPool {
 		grant.Role = previous.Role
 	} else {
 		grant.Role = a.owned.roleOf(block.Start)
@@ -165,7 +165,7 @@ func (a *allocation) markUsed(protocols ports.Protocols, block ports.Block) {
 
 // addFresh lists a block as fresh, with what must be held for a port of these protocols.
 func (a *allocation) addFresh(fresh Fresh, protocols ports.Protocols) {
-	fresh.Use, fresh.Unsure = a.widestUse(protocols), a.rivalsUnknown(protocols)
+	fresh.Use, fresh.UseUnknown = a.widestUse(protocols), a.rivalsUnknown(protocols)
 	a.result.Fresh = append(a.result.Fresh, fresh)
 }
 

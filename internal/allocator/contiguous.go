@@ -33,7 +33,7 @@ func (a *allocation) anyUnplaceable(pending []group) bool {
 	for _, g := range pending {
 		placeable += len(g)
 	}
-	return a.request.Partial || placeable < len(a.request.Wants)
+	return a.request.WantsUnknown || placeable < len(a.request.Wants)
 }
 
 // allProtocols returns those of all the wants, or 0 if some are unknown.
@@ -69,7 +69,7 @@ func (a *allocation) grantSpare() {
 		if number := a.firstClash(block, protocols); number != 0 {
 			a.problems.Errorf(at, "Ports would clash", "The contiguous range %s includes port %d, which belongs to %s. %s",
 				a.used.Span(), number, a.rivalAt(number, protocols), advice)
-		} else if a.request.Moved && a.pool != nil && !a.pool.usable.Covers(block) {
+		} else if a.request.ChangesPool && a.pool != nil && !a.pool.usable.Covers(block) {
 			a.problems.Errorf(at, "Ports not available", "The contiguous range %s includes %s, which %s cannot give. %s",
 				a.used.Span(), block, a.pool.label, advice)
 		}

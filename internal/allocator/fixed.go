@@ -77,7 +77,7 @@ func (a *allocation) fixedStart(g group) (start int, stays, decided bool) {
 		return leader.Number.Value, false, true
 	case leader.Number.Unknown, leader.offset.Unknown:
 		return 0, false, false
-	case had && !a.request.Moved:
+	case had && !a.request.ChangesPool:
 		return previous.Start, true, true
 	}
 	for _, m := range g[1:] {
@@ -194,7 +194,7 @@ const maxSizeHint = " A block that is placed with max_size can always grow that 
 
 // grows reports whether new numbers of a want extend a block that it owns.
 func (a *allocation) grows(p placement) bool {
-	return a.previous[p.Name].Start == p.block.Start && !a.request.Moved
+	return a.previous[p.Name].Start == p.block.Start && !a.request.ChangesPool
 }
 
 // checkAgainstPool lists, in one error, every new number that the pool cannot give.

@@ -106,8 +106,8 @@ func (s scenario) allocate(t *testing.T) (allocator.Result, problem.List) {
 	}
 	addresses := strings.Fields(s.on)
 	request := allocator.Request{
-		Owner: `app "web"`, PinKey: "pin", FollowRenames: true, Wants: parseWants(s.wants), Moved: s.moved, Contiguous: s.contiguous, Preferred: s.preferred, Repeated: s.repeated,
-		Partial: s.partial, Roles: s.roles,
+		Owner: `app "web"`, PinKey: "pin", FollowRenames: true, Wants: parseWants(s.wants), ChangesPool: s.moved, Contiguous: s.contiguous, Preferred: s.preferred, MayBeApply: s.repeated,
+		WantsUnknown: s.partial, Roles: s.roles,
 		Addresses: maybe.Of[[]string]{Unknown: slices.Contains(addresses, "?"), Value: strings.Fields(strings.ReplaceAll(s.on, "?", ""))},
 		Owned:     allocator.Holding{Grants: map[string]allocator.Grant{}, Addresses: strings.Fields(s.hadOn), Spare: s.spare},
 	}
@@ -147,7 +147,7 @@ func describeFresh(all []allocator.Fresh) string {
 		for _, flag := range []struct {
 			set  bool
 			word string
-		}{{f.Picked, "picked"}, {f.Kept, "kept"}, {f.Unsure, "unsure"}} {
+		}{{f.Picked, "picked"}, {f.FromOldPool, "kept"}, {f.UseUnknown, "unsure"}} {
 			if flag.set {
 				words = append(words, flag.word)
 			}

@@ -19,7 +19,7 @@ func (a *allocation) preferredStart(g group) int {
 // checkFollowers refuses a follows or an offset that would move an owned port.
 // A follower may move only if it is pinned, or if a pin moves its leader.
 func (a *allocation) checkFollowers(g group) {
-	if len(g) == 1 || a.request.Moved || a.leaderIsRepinned(g) {
+	if len(g) == 1 || a.request.ChangesPool || a.leaderIsRepinned(g) {
 		return
 	}
 	for _, m := range g[1:] {

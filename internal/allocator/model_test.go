@@ -406,13 +406,13 @@ func TestRangesAreSound(t *testing.T) {
 			wanted := drawOwner(t)
 			wanted.hosts = ""
 			request := m.request(0, wanted)
-			request.Contiguous, request.Owned, request.Moved = true, owned, oneOf(t, false, false, true)
-			if request.Moved {
+			request.Contiguous, request.Owned, request.ChangesPool = true, owned, oneOf(t, false, false, true)
+			if request.ChangesPool {
 				m.change(t, 3, drawOwner(t)) // It may take the range's numbers, as in another pool.
 			}
 			result, problems := m.allocate(t, 0, request)
 			if problems.Failed() {
-				if request.Moved {
+				if request.ChangesPool {
 					owned = allocator.Holding{}
 				}
 				continue

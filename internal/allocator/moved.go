@@ -55,7 +55,7 @@ func (a *allocation) grantFromOldPool(g group, start int) {
 	for _, m := range g {
 		block := m.blockAt(start)
 		a.grant(m.Want, block)
-		a.addFresh(Fresh{Name: m.Name, Block: block, Kept: true}, m.Protocols)
+		a.addFresh(Fresh{Name: m.Name, Block: block, FromOldPool: true}, m.Protocols)
 	}
 }
 
@@ -66,7 +66,7 @@ func (a *allocation) obstacleToKeeping(g group, start int) maybe.String {
 	if a.abandonRange {
 		return maybe.Known("its contiguous range cannot be kept whole")
 	}
-	if earlier := a.request.Preferred[g.leader().Name]; a.request.Repeated && earlier != 0 && earlier != start {
+	if earlier := a.request.Preferred[g.leader().Name]; a.request.MayBeApply && earlier != 0 && earlier != start {
 		return maybe.Known(fmt.Sprintf("an earlier plan found it taken, and picked %d instead", earlier))
 	}
 	rivalsUnknown := false

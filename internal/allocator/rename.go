@@ -31,7 +31,7 @@ func (a *allocation) followRenames() {
 		return
 	}
 	a.request.Wants, a.previous = slices.Clone(a.request.Wants), maps.Clone(a.previous)
-	if a.request.Partial || slices.ContainsFunc(a.addedWants(), renameKeyUnknown) {
+	if a.request.WantsUnknown || slices.ContainsFunc(a.addedWants(), renameKeyUnknown) {
 		a.postponeRenames(dropped)
 		return
 	}

@@ -61,18 +61,18 @@ type Request struct {
 	Contiguous bool
 	// Undecided says that something which affects new picks is unknown.
 	Undecided bool
-	// Partial says that more wants may turn up.
-	Partial bool
-	// Owned is what the owner has already. Only a pin moves it, unless Moved is set.
+	// WantsUnknown says that more wants may turn up.
+	WantsUnknown bool
+	// Owned is what the owner has already. Only a pin moves it, unless ChangesPool is set.
 	Owned Holding
-	// Moved says that Owned comes from another pool. Each of its numbers is kept
+	// ChangesPool says that Owned comes from another pool. Each of its numbers is kept
 	// if this pool can give it.
-	Moved bool
+	ChangesPool bool
 	// Preferred is where an earlier plan put each want, to be picked again if possible.
 	Preferred map[string]int
-	// Repeated says that this may be the apply of that plan. A port from another pool
+	// MayBeApply says that this may be the apply of that plan. A port from another pool
 	// then takes the number that the plan showed, even if its old one is now free.
-	Repeated bool
+	MayBeApply bool
 }
 
 // Pinned returns the request with each want fixed to its numbers in a holding.
@@ -128,13 +128,13 @@ type Fresh struct {
 	ports.Block
 	// Use is what must be held: every address or protocol, where those are unknown.
 	Use Use
-	// Unsure says that Use is wider than the owner may turn out to need. Picks
+	// UseUnknown says that Use is wider than the owner may turn out to need. Picks
 	// should keep away from it, but it is no reason to refuse another's pin.
-	Unsure bool
+	UseUnknown bool
 	// Picked says that the allocator chose the start.
 	Picked bool
-	// Kept says that the owner had these numbers in another pool.
-	Kept bool
+	// FromOldPool says that the owner had these numbers in another pool.
+	FromOldPool bool
 	// Passed is the first few starts that the pick would have taken, had they not
 	// been Promised.
 	Passed []int

@@ -42,7 +42,7 @@ func Parse(config Config) (*Table, problem.List) {
 	if config.Ports.Unknown || config.Exclude.Unknown || config.Strategy.Unknown {
 		t.pool = nil
 	}
-	t.request.Partial = config.Names.Unknown || config.Fixed.Unknown
+	t.request.WantsUnknown = config.Names.Unknown || config.Fixed.Unknown
 	t.request.Wants = make([]allocator.Want, 0, len(config.Names.Value)+len(config.Fixed.Value))
 	t.addFixed(&problems, config.Fixed.Value)
 	t.addNames(&problems, config)
@@ -68,7 +68,7 @@ func (t *Table) addNames(problems *problem.List, config Config) {
 	positions := make(map[string]int, len(config.Names.Value))
 	for i, name := range config.Names.Value {
 		if name.Unknown {
-			t.request.Partial = true
+			t.request.WantsUnknown = true
 			continue
 		}
 		input.NestedName(problems, at, name)
@@ -88,7 +88,7 @@ func (t *Table) addNames(problems *problem.List, config Config) {
 // that this change frees is given out last.
 func (t *Table) Assign(previous map[string]int) (Outputs, problem.List) {
 	request := t.request
-	if request.Partial {
+	if request.WantsUnknown {
 		return Outputs{maybe.Unknown[map[string]maybe.Int]()}, nil
 	}
 	request.Owned.Grants = make(map[string]allocator.Grant, len(previous))

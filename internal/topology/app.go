@@ -96,7 +96,7 @@ func (a *App) checkPoolless(problems *problem.List) {
 // Request returns the host ports that the app needs.
 func (a *App) Request() allocator.Request {
 	request := a.config.request("app")
-	request.Partial = a.namesUnknown
+	request.WantsUnknown = a.namesUnknown
 	request.PinKey = "host_port"
 	request.Addresses = hostAddresses(a.network, a.config.Addresses)
 	var inside ports.Set

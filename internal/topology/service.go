@@ -156,7 +156,7 @@ func (s *Service) Request() allocator.Request {
 	request := s.config.request("service")
 	request.Contiguous = s.config.Contiguous.Value
 	request.Undecided = request.Undecided || s.config.Contiguous.Unknown
-	request.Partial, request.PinKey = s.namesUnknown, "port"
+	request.WantsUnknown, request.PinKey = s.namesUnknown, "port"
 	request.Wants = make([]allocator.Want, len(s.ports))
 	for i, port := range s.ports {
 		request.Wants[i] = allocator.Want{

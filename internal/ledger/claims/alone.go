@@ -10,7 +10,7 @@ import (
 
 // Validate finds the mistakes in a request that need neither state nor a ledger.
 func Validate(request allocator.Request) (allocator.Result, problem.List) {
-	request.Partial = true // State may hold spare numbers that close a range.
+	request.WantsUnknown = true // State may hold spare numbers that close a range.
 	return allocator.Allocate(nil, request, allocator.Neighbours{})
 }
 
@@ -19,7 +19,7 @@ func (c Change) PlanAlone() (Outcome, problem.List) {
 	request := c.Request
 	request.Owner = c.owner().String()
 	if c.Prior == nil && request.Contiguous && !maybe.Is(c.Pool, "") {
-		request.Partial = true // It may inherit spare numbers that close its range.
+		request.WantsUnknown = true // It may inherit spare numbers that close its range.
 	}
 	result, problems := allocator.Allocate(nil, request, allocator.Neighbours{})
 	outcome := Outcome{Planned: Planned{Result: result}}

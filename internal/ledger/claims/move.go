@@ -43,7 +43,7 @@ func (r *Rules) planArrival(c Change) (Outcome, problem.List) {
 	// The claim is here already if an earlier apply stopped halfway through the
 	// move. An older revision is one that a restore has brought back.
 	here := r.txn.Claim(c.Prior.Token)
-	c.Request.Moved = here == nil || here.Revision <= c.Prior.Revision
+	c.Request.ChangesPool = here == nil || here.Revision <= c.Prior.Revision
 	var problems problem.List
 	outcome := r.planClaim(&problems, c, basis{claim: here})
 	return outcome, problems

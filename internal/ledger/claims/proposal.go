@@ -114,7 +114,7 @@ func (c Change) CheckReplacement(storeKnown bool) problem.List {
 func (c Change) Leaving(left Outcome) Change {
 	c.left = left
 	c.Request.Owned = left.from.Holding
-	c.Request.Moved = !maybe.Is(c.Pool, "") && !maybe.Is(c.Pool, c.Prior.Pool)
+	c.Request.ChangesPool = !maybe.Is(c.Pool, "") && !maybe.Is(c.Pool, c.Prior.Pool)
 	return c
 }
 

@@ -75,7 +75,7 @@ func (d Draft) describe(f allocator.Fresh) string {
 // brings too, or pins. Which of their ports moves is for the user to say.
 func (p *Placer) refuseContested(problems *problem.List, d Draft) {
 	for _, f := range d.Fresh {
-		if !f.Kept || f.Unsure {
+		if !f.FromOldPool || f.UseUnknown {
 			continue
 		}
 		for other := range p.asked.Meetings(p.UniquePer(), f.Block, f.Use) {
@@ -92,7 +92,7 @@ func (p *Placer) refuseContested(problems *problem.List, d Draft) {
 func (p *Placer) refuseDisplaced(problems *problem.List, d Draft) {
 	for _, f := range d.Fresh {
 		for other := range p.picked.Meetings(p.UniquePer(), f.Block, f.Use) {
-			if f.Unsure || !other.Who.movable {
+			if f.UseUnknown || !other.Who.movable {
 				continue
 			}
 			p.expirePicks(other.Who.owner, other.Start)

@@ -43,7 +43,7 @@ func (p *Placer) holdForPlan(owner record.Owner, signature string, fresh []alloc
 		if f.Picked {
 			h.Reason = record.HeldForPick
 		}
-		if f.Picked || f.Kept {
+		if f.Picked || f.FromOldPool {
 			h.Port = f.Name
 			h.Was = otherStart(earlierOf[f.Name], f.Start)
 		}

@@ -24,7 +24,7 @@ type neighbourhood struct {
 func (p *Placer) allocate(pool *allocator.Pool, owner record.Owner, own *record.Claim, request allocator.Request) (allocator.Result, problem.List) {
 	p.promise(owner, nil)
 	request.Owner = owner.String()
-	if own != nil && !request.Moved {
+	if own != nil && !request.ChangesPool {
 		request.Owned = own.Holding
 	}
 	n := neighbourhood{p, owner, own, p.UniquePer()}

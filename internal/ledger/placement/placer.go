@@ -83,13 +83,13 @@ func (d Draft) Promisee() record.Owner { return d.promisee }
 
 // Draft works out a resource's numbers, and writes nothing.
 func (p *Placer) Draft(demand Demand) Draft {
-	if demand.Request.Moved {
+	if demand.Request.ChangesPool {
 		txn.Remember(p.txn, p.brought, demand.Owner, demand.Request.Owned)
 	}
 	d := Draft{demand: demand, promisee: p.promisee(demand), signature: signatureOf(demand.Request)}
 	request := demand.Request
 	request.Preferred = p.preferred(demand.Owner, d.signature)
-	request.Repeated = demand.MayBeApply && p.hasHold(demand.Owner, func(h record.Hold) bool { return h.For == d.signature })
+	request.MayBeApply = demand.MayBeApply && p.hasHold(demand.Owner, func(h record.Hold) bool { return h.For == d.signature })
 	d.Result, d.Problems = p.allocate(p.pool(), d.promisee, demand.From, request)
 	if d.Problems.Failed() && p.hasHold(demand.Owner, record.Hold.Planned) {
 		d.Problems[0].Detail += "\n\n" + advice.PlanAgainIfApplying
@@ -119,7 +119,7 @@ func (p *Placer) Hold(d Draft) (unheld bool, problems problem.List) {
 // reports whether any of it is new to its owner.
 func (p *Placer) Recheck(demand Demand, holding allocator.Holding) (fresh bool, problems problem.List) {
 	request := demand.Request.Pinned(holding)
-	request.Owned, request.Moved = p.brought[demand.Owner]
+	request.Owned, request.ChangesPool = p.brought[demand.Owner]
 	result, problems := p.allocate(p.txn.Definition(), demand.Owner, demand.From, request)
 	return len(result.Fresh) > 0, problems
 }

@@ -40,7 +40,7 @@ func (p *promises) set(owner record.Owner, fresh []allocator.Fresh) {
 }
 
 func (p *promises) indexOf(f allocator.Fresh) *allocator.Occupancy[promise] {
-	if f.Picked || f.Unsure {
+	if f.Picked || f.UseUnknown {
 		return &p.picked
 	}
 	return &p.asked
