@@ -143,7 +143,7 @@ func (c *Claim) KeepTimes(earlier *Claim, now time.Time) {
 // Describe names the claim's owner, and its port that has a number.
 func (c *Claim) Describe(number int) string {
 	if c.Kind == KindPort {
-		return c.Owner.String()
+		return c.String()
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Grants)) {
 		if c.Grants[name].Has(number) {
