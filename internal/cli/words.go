@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
+	"github.com/portplan/terraform-provider-portplan/internal/ports"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
@@ -55,7 +56,7 @@ func timeText(at time.Time) string {
 
 // portText writes "8080/tcp", or "8080" for every protocol.
 func portText(port ledger.Port) string {
-	if port.Protocols == 0 {
+	if port.Protocols == 0 || port.Protocols == ports.AllProtocols {
 		return port.String()
 	}
 	return port.String() + "/" + port.Protocols.String()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/portplan/terraform-provider-portplan/internal/journal"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 )
 
@@ -149,6 +150,15 @@ func TestOwnership(t *testing.T) {
 			a := w.workspace("a").deliver(app("web", "http=105").at("old"))
 			a.set().importAs(web).plan().apply().ok()
 			w.expectClaims("web:105")
+		},
+		"an import follows the ledger, and is not ended by another name's end": func(w *world) {
+			a := w.workspace("a").deliver(app("api", "http"), web)
+			b := w.workspace("b").importAs(web)
+			a.deliver(app("web", "http", "more"))
+			w.expect("ports", b.plan(refreshOnly).refreshed["web"].holding.Numbers(), "101-102")
+			w.edit(journal.Changes{"claim/" + a.state["web"].Token: nil})
+			w.rebuild(b)
+			w.expectClaims("web:101")
 		},
 		"an import that is up to date gets no warning": func(w *world) {
 			w.workspace("a").deliver(web)

@@ -136,9 +136,10 @@ func TestReplacement(t *testing.T) {
 			a.plan().shows("site:100,105")
 		},
 		"a reservation ends with the replacement": func(w *world) {
-			a := staticWeb(w)
-			a.set(app("web", "http=105")).plan(replaceWeb).apply().quiet()
-			w.workspace("b").deliver(app("zoo", "http=80"))
+			run := staticWeb(w).set(app("site", "http=105").at("web")).plan(replaceWeb).apply().run
+			planned, problems := run.Plan(w.context(), app("zoo", "http=80").proposal(nil, nil))
+			w.outcome(problems).quiet()
+			w.expect("ports", planned.Numbers(), "80")
 		},
 		"a resource that turns out to have the old name gets nothing of a renamed one": func(w *world) {
 			a := halfway(staticWeb(w).set(site, web.at("zoo").nameLater()).plan(replaceWeb), 1)

@@ -20,6 +20,15 @@ func TestDataSources(t *testing.T) {
 			listed, _ = run.List(w.context(), poolName, ledger.App)
 			w.expect("listed", fmt.Sprint(len(listed), listed[1].Name), "2web")
 		},
+		"an open pool is shown whole, unless it is not defined": func(w *world) {
+			w.workspace("a").deliver(web)
+			shown, problems := w.operator().View(w.context(), poolName)
+			w.outcome(problems).quiet()
+			w.expect("the pool", []any{shown.Whole, shown.Claim.Name, len(shown.Allocations)}, "[true nodes 1]")
+			w.platform.deliver()
+			_, problems = w.operator().View(w.context(), poolName)
+			w.outcome(problems).fails("Pool not found")
+		},
 		"a missing pool or name is an error": func(w *world) {
 			w.workspace("a").deliver(web)
 			_, problems := w.operator().List(w.context(), "absent", ledger.App)
