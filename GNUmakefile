@@ -4,7 +4,7 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v*' 2
 PLUGINS ?= $(HOME)/.terraform.d/plugins
 # Where the command goes. With PLUGINS moved, as in the demo, only if this is set too.
 BINDIR  ?= $(if $(filter file,$(origin PLUGINS)),$(or $(shell go env GOBIN),$(HOME)/go/bin))
-BENCH   ?= Peers|Fleet|Command
+BENCH   ?= State|Distance|Command
 ROUNDS  ?= 3
 CHECKS  ?= 5000
 

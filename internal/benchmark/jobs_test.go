@@ -2,7 +2,6 @@ package benchmark
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
@@ -28,6 +27,13 @@ resource "portplan_service" "many" {
 }`
 }
 
+const singlePorts = widePool + `
+resource "portplan_port" "many" {
+  count = var.n
+  name  = "port-${count.index}"
+  pool  = portplan_pool.all.name
+}`
+
 func randomIntegers(perService int) string {
 	return fmt.Sprintf(`
 resource "random_integer" "many" {
@@ -35,14 +41,6 @@ resource "random_integer" "many" {
   min   = 1
   max   = 65535
 }`, perService)
-}
-
-func heldValues(ports string) string {
-	return `
-resource "terraform_data" "many" {
-  count = var.n
-  input = { ` + ports + ` }
-}`
 }
 
 // manyNames works around range, which stops at 1,024.
@@ -90,20 +88,12 @@ resource "portplan_service" "this" {
   apps = [portplan_app.this]
 }`
 
-func randomChild() string {
-	blocks := []string{childVariables}
-	for _, name := range []string{"http", "metrics", "front_http", "front_metrics"} {
-		blocks = append(blocks, fmt.Sprintf("resource \"random_integer\" %q {\n min = 1\n max = 65535\n}", name))
-	}
-	return strings.Join(blocks, "\n")
-}
-
-const heldChild = childVariables + `
-resource "terraform_data" "app" {
-  input = { http = 1, metrics = 2 }
-}
-resource "terraform_data" "service" {
-  input = { http = 3, metrics = 4, app = terraform_data.app.input }
+// randomChild uses count, which Terraform applies twice as fast as four named resources.
+const randomChild = childVariables + `
+resource "random_integer" "this" {
+  count = 4
+  min   = 1
+  max   = 65535
 }`
 
 // wiredByCount is wiredChild var.n times without modules. Each service takes

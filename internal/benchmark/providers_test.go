@@ -30,15 +30,29 @@ func installPeer(b *testing.B, peer entry) (entry, bool) {
 // a provider that only repeats what portplan answered.
 func recordAnswers(b *testing.B, ours entry, state backend, size int) entry {
 	b.Helper()
-	folder := b.TempDir()
-	binary, recording := filepath.Join(folder, "replay"), filepath.Join(folder, "answers")
-	if output, err := exec.Command("go", "build", "-ldflags", "-s -w", "-o", binary, "./replay").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
-	replayed := ours.servedBy(b, binary, "portplan", "portplan")
+	recording := filepath.Join(b.TempDir(), "answers")
+	replayed := ours.servedBy(b, build(b, "replay"), "portplan", "portplan")
+	replayed.name = "the floor"
 	runLifeCycle(b, replayed.workspace(b, state, "REPLAY_RECORD="+recording), size)
 	replayed.env = []string{"REPLAY_FROM=" + recording}
 	return replayed
+}
+
+// withoutDirect returns the entry with a provider whose calls all pass through the framework.
+func withoutDirect(b *testing.B, ours entry) entry {
+	b.Helper()
+	ours.name = "portplan without `direct`"
+	return ours.servedBy(b, build(b, "framework"), "portplan", "portplan")
+}
+
+// build returns the binary of a command in this folder. Go leaves one that is up to date alone.
+func build(b *testing.B, command string) string {
+	b.Helper()
+	binary := filepath.Join(testbed.Root(), ".build", "benchmark", command)
+	if output, err := exec.Command("go", "build", "-ldflags", "-s -w", "-o", binary, "./"+command).CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	return binary
 }
 
 // servedBy returns the entry with a binary as its only provider.

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 )
 
 const apps = widePool + `
@@ -41,6 +39,7 @@ func BenchmarkResources(b *testing.B) {
 			name, config string
 			sizes        []int
 		}{
+			{"ports", singlePorts, []int{1, 100, 1000}},
 			{"services", services("a = {}"), []int{1, 10, 100, 1000}},
 			{"apps", apps, []int{10, 100, 1000}},
 			{"apps and services wired by `count`", wiredByCount("portplan_app.many"), []int{125, 250, 500}},
@@ -56,26 +55,6 @@ func BenchmarkResources(b *testing.B) {
 				}
 				printRow(fmt.Sprint(size, " ", job.name), cells...)
 			}
-		}
-	}
-}
-
-// BenchmarkStores compares each store, on loopback, with SQLite.
-func BenchmarkStores(b *testing.B) {
-	for b.Loop() {
-		printHeading("200 services, time over SQLite's", "Plan", "Apply", "No change", "One more")
-		var stores []*testbed.Store
-		for _, name := range testbed.StoreNames {
-			stores = append(stores, testbed.StartStore(b, name))
-		}
-		rounds := make([][]lifeCycle, len(stores))
-		for range 5 {
-			for i, store := range stores {
-				rounds[i] = append(rounds[i], runLifeCycle(b, workspace(b, services("a = {}, b = {}"), store.NewLedger(b)...), 200))
-			}
-		}
-		for i, store := range stores[1:] {
-			printRow(store.Name, median(rounds[i+1]).over(median(rounds[0]))...)
 		}
 	}
 }

@@ -53,3 +53,6 @@ func (c *call) defaults(ctx context.Context, framework Framework, typeName strin
 	}
 	return cache.values
 }
+
+// Defaulted names the attributes that have a default.
+func (s *Schema) Defaulted() []string { return s.defaulted }
