@@ -29,6 +29,26 @@ func fileURI(path string) string {
 	return uri.String()
 }
 
+// begin starts a request. Opening the file costs as much as a commit, so the last
+// request's connection is kept, but only if nothing has touched the file since:
+// it would go on reading the old ledger after the file was deleted or restored.
+func (s *Store) begin() (end func()) {
+	s.mutex.Lock()
+	found, _ := os.Stat(s.path) // connect reports a failure.
+	untouched := os.SameFile(found, s.left) && found.ModTime().Equal(s.left.ModTime()) && found.Mode() == s.left.Mode()
+	if !untouched {
+		s.db.SetMaxIdleConns(0) // This closes the connection.
+		s.db.SetMaxIdleConns(1)
+	}
+	return func() {
+		defer s.mutex.Unlock()
+		s.left, _ = os.Stat(s.path)
+		if !os.SameFile(found, s.left) {
+			s.left = nil
+		}
+	}
+}
+
 // connect opens the file, and checks without changing it that it is a ledger.
 // It returns store.ErrNotFound for a file that is missing or blank.
 func (s *Store) connect(ctx context.Context) (*sql.Conn, error) {

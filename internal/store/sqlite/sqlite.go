@@ -7,7 +7,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"modernc.org/sqlite"
 
@@ -18,6 +21,11 @@ import (
 type Store struct {
 	path string
 	db   *sql.DB
+
+	// mutex admits one request at a time. The file has one lock, so more would only wait for each other.
+	mutex sync.Mutex
+	// left is the file as the last request left it, or nil if that is unknown.
+	left fs.FileInfo
 }
 
 // Open returns the store at path, without touching the file.
@@ -31,16 +39,14 @@ func Open(path string) (*Store, error) {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	db := sql.OpenDB(connector)
-	// The file has one lock, so more connections would only wait for each other.
-	db.SetMaxOpenConns(1)
-	// Each request opens the file anew. A connection that stayed open would go on
-	// reading the old ledger after the file was deleted or restored.
-	db.SetMaxIdleConns(0)
+	db.SetConnMaxIdleTime(time.Second) // Windows cannot delete or replace a file that is open.
 	return &Store{path: path, db: db}, nil
 }
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
+	end := s.begin()
+	defer end()
 	conn, err := s.connect(ctx)
 	if err != nil {
 		return nil, "", err
@@ -57,6 +63,8 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, err
 
 // Put implements store.Store.
 func (s *Store) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {
+	end := s.begin()
+	defer end()
 	version := rand.Text()
 	statement, args := `INSERT INTO entries VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING`, []any{key, version, value}
 	if expected != "" {
@@ -80,6 +88,8 @@ func (s *Store) Put(ctx context.Context, key string, value []byte, expected stor
 
 // Delete implements store.Store.
 func (s *Store) Delete(ctx context.Context, key string) error {
+	end := s.begin()
+	defer end()
 	_, err := s.change(ctx, `DELETE FROM entries WHERE key = ?`, key)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -89,6 +99,8 @@ func (s *Store) Delete(ctx context.Context, key string) error {
 
 // List implements store.Store.
 func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
+	end := s.begin()
+	defer end()
 	conn, err := s.connect(ctx)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil

@@ -92,6 +92,29 @@ func TestAFileThatIsDeletedIsGone(t *testing.T) {
 	}
 }
 
+// The two ledgers have had as many commits, so SQLite's own cache would not notice.
+func TestAFileThatIsReplacedIsReadAnew(t *testing.T) {
+	for name, replace := range map[string]func(from, to string) error{
+		"renamed": os.Rename,
+		"copied": func(from, to string) error {
+			content, err := os.ReadFile(from)
+			return errors.Join(err, os.WriteFile(to, content, 0o600), os.Chtimes(to, time.Time{}, time.Unix(1, 0)))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path, other := newLedger(t), newLedger(t)
+			s := open(t, path)
+			_, before, err := s.Get(t.Context(), "pool/head")
+			must(t, errors.Join(err, replace(other, path)))
+			_, after, err := s.Get(t.Context(), "pool/head")
+			must(t, err)
+			if after == before {
+				t.Error("the store still reads the old file")
+			}
+		})
+	}
+}
+
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	text := func(content string) func(string) {
 		return func(path string) { must(t, os.WriteFile(path, []byte(content), 0o600)) }
