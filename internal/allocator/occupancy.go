@@ -19,8 +19,10 @@ type Occupancy[T comparable] struct {
 	// singles has the entries of one number, and blocks the rest.
 	singles, blocks pages[T]
 	hosts           map[string]*host[T]
-	byOwner         map[ownedBlock[T]][]*entry[T]
 	added           int
+	// byOwner serves only Remove, which most runs never call. New entries wait for it in unlisted.
+	byOwner  map[ownedBlock[T]][]*entry[T]
+	unlisted []*entry[T]
 
 	numbers ports.Tally
 	// byProtocol has the numbers of each protocol, on any address.
@@ -61,23 +63,31 @@ func (o *Occupancy[T]) Add(who T, block ports.Block, use Use) {
 		o.hosts, o.byOwner = map[string]*host[T]{}, map[ownedBlock[T]][]*entry[T]{}
 	}
 	o.added++
-	added, key := &entry[T]{Occupant: Occupant[T]{who, use}, block: block, order: o.added}, ownedBlock[T]{who, block}
-	o.byOwner[key] = append(o.byOwner[key], added)
+	added := &entry[T]{Occupant: Occupant[T]{who, use}, block: block, order: o.added}
+	o.unlisted = append(o.unlisted, added)
 	o.pagesFor(block).add(added)
 	o.numbers.Add(block)
 	for protocol := range orEvery(use.Protocols).Each() {
 		o.byProtocol[protocol].Add(block)
 	}
 	for _, address := range hostKeys(use) {
-		if o.hosts[address] == nil {
-			o.hosts[address] = &host[T]{pages: newPages[T](hostPage)}
+		h := o.hosts[address]
+		if h == nil {
+			h = &host[T]{pages: newPages[T](hostPage)}
+			o.hosts[address] = h
 		}
-		o.hosts[address].add(added)
+		h.add(added)
 	}
 }
 
 // Remove undoes every Add of exactly this block for who.
 func (o *Occupancy[T]) Remove(who T, block ports.Block) {
+	for _, e := range o.unlisted {
+		key := ownedBlock[T]{e.Who, e.block}
+		o.byOwner[key] = append(o.byOwner[key], e)
+	}
+	o.unlisted = nil
+
 	key := ownedBlock[T]{who, block}
 	for _, e := range o.byOwner[key] {
 		e.removed = true

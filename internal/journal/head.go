@@ -101,9 +101,21 @@ func (h head) lookUp(key string) []byte {
 	return lookUp(h.Segments, key)
 }
 
+// records returns the whole pool.
+func (h head) records() Changes {
+	var layers []Changes
+	for _, s := range h.Segments {
+		layers = append(layers, s.records)
+	}
+	return pruned(overlay(append(layers, h.tail)...), nil)
+}
+
 // changesSince returns what differs from an earlier head. It looks only at
 // layers that the two do not share.
 func (h head) changesSince(earlier head) Changes {
+	if len(earlier.Segments) == 0 && len(earlier.tail) == 0 {
+		return h.records()
+	}
 	layers := []Changes{h.tail, earlier.tail}
 	for _, s := range slices.Concat(h.segmentsNotIn(earlier), earlier.segmentsNotIn(h)) {
 		layers = append(layers, s.records)

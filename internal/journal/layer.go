@@ -39,19 +39,28 @@ var errTruncated = errors.New("a record is cut short")
 
 // decodeLayer reverses encode. The values point into layer.
 func decodeLayer(layer []byte) (Changes, error) {
-	changes := Changes{}
+	count := 0 // Counting costs far less than growing the map.
+	if err := eachRecord(layer, func(_, _ []byte) { count++ }); err != nil {
+		return nil, err
+	}
+	changes := make(Changes, count)
+	return changes, eachRecord(layer, func(key, value []byte) { changes[string(key)] = value })
+}
+
+func eachRecord(layer []byte, visit func(key, value []byte)) error {
 	for len(layer) > 0 {
 		key, rest, ok := cutField(layer, 0)
 		if !ok {
-			return nil, errTruncated
+			return errTruncated
 		}
 		value, rest, ok := cutField(rest, 1)
 		if !ok {
-			return nil, errTruncated
+			return errTruncated
 		}
-		changes[string(key)], layer = value, rest
+		visit(key, value)
+		layer = rest
 	}
-	return changes, nil
+	return nil
 }
 
 // cutField splits off a field whose length is stored plus bias. A stored
@@ -74,8 +83,11 @@ func cutField(data []byte, bias uint64) (field, rest []byte, ok bool) {
 
 // overlay returns one layer with the effect of several, given oldest first.
 func overlay(layers ...Changes) Changes {
-	merged := make(Changes, len(layers[0]))
-	for _, layer := range layers {
+	merged := Changes{}
+	if len(layers[0]) > 0 {
+		merged = maps.Clone(layers[0]) // It is the largest, and a clone hashes no key.
+	}
+	for _, layer := range layers[1:] {
 		maps.Copy(merged, layer)
 	}
 	return merged

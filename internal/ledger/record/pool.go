@@ -47,12 +47,23 @@ func NewPool(name string, now func() time.Time, describe Describe) *Pool {
 
 // Load takes in records from the store, of this release or an earlier one. A nil value is a deleted record.
 func (p *Pool) Load(stored map[string][]byte) error {
+	if len(p.raw) == 0 {
+		p.makeRoom(len(stored))
+	}
 	for key, value := range p.upgraded(stored) {
 		if err := p.Set(key, value); err != nil {
 			return fmt.Errorf("record %q cannot be read: %w", key, err)
 		}
 	}
 	return nil
+}
+
+// makeRoom spares an empty pool's largest maps from growing, which takes longer than filling them.
+func (p *Pool) makeRoom(records int) {
+	claims := records / 2 // Each has a detail.
+	p.raw = make(map[string][]byte, records)
+	p.claims = make(map[string]*Claim, claims)
+	p.named = make(index[Owner, *Claim], claims)
 }
 
 // Set replaces a record in memory, or deletes it if value is nil.
