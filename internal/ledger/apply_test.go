@@ -363,6 +363,9 @@ func TestChangeOfPool(t *testing.T) {
 			w.putBack(before)
 			old.plan().fails("has moved into the pool")
 			w.expectClosed(true)
+			w.reopen(true).quiet()
+			old.plan().fails("reopened without it")
+			w.expectClosed(false)
 		},
 		"a move back that the pool has lost closes it": func(w *world) {
 			a := start(w)

@@ -99,6 +99,12 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 			a.plan().shows("api:100", "web:101").quiet()
 			w.expectClaims("api:100", "web:101")
 		},
+		"and two clones do not close it in turn": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			dev := a.copy().using(w.clone()).deliver(web.label("dev"))
+			w.expectFinal(a.copy().using(w.clone()).deliver(web.label("staging")).using(w.file))
+			dev.using(w.file).plan().warns("reopened without it")
+		},
 		"so does a clone that was reopened on a clock that runs ahead": func(w *world) {
 			staging := w.platform.copy().using(w.clone())
 			w.skew += week
@@ -206,6 +212,9 @@ func TestRepairsOnlyAdd(t *testing.T) {
 			staging := a.copy().using(w.clone()).deliver(app("web", "http=105")).using(w.file)
 			w.tryRebuild(false, staging).fails("copy of the ledger")
 			staging.plan(flags{repair: ledger.Rebuild}).fails("copy of the ledger")
+			replaced := a.copy().using(w.clone())
+			replaced.plan(replaceWeb).apply().quiet()
+			w.tryRebuild(false, replaced).fails("copy of the ledger")
 			w.expectClosed(false)
 			restored := w.clone()
 			a.deliver(app("web", "http=106"))

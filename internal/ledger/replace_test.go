@@ -375,6 +375,24 @@ func TestChangedAddress(t *testing.T) {
 			halfway(a.plan(), 1)
 			a.plan().shows("web:80")
 		},
+		"a resource that is forgotten passes nothing on": func(w *world) {
+			a := staticWeb(w)
+			run := a.run(flags{})
+			run.See(a.state["web"].Token)
+			_, _ = run.Read(w.context(), w.platform.states()[0])
+			_, problems := run.Plan(w.context(), web.proposal(nil, nil))
+			w.outcome(problems).fails("Name is taken")
+		},
+		"if it looks tainted and does, releasing the name frees the old claim alone": func(w *world) {
+			a := staticWeb(w)
+			forgetting := a.taint("web").plan()
+			forgetting.changes[0].prior, forgetting.changes[0].replace = nil, false
+			forgetting.apply().quiet()
+			a.plan().quiet()
+			w.release(byName(web))
+			w.expectClaims("web:80")
+			a.plan().quiet()
+		},
 		"a destroy after an abandoned replacement reserves nothing": func(w *world) {
 			a := staticWeb(w)
 			a.plan(replaceWeb).ok()

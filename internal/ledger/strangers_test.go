@@ -175,15 +175,22 @@ func TestResume(t *testing.T) {
 		},
 		"it serves one name in two pools": func(w *world) {
 			w.workspace("others").deliver(pool("other", "100"))
-			a := w.workspace("a").deliver(web, web.in("other").at("zoo"))
-			a.copy().plan(flags{replace: []string{"web", "zoo"}}).apply().quiet()
-			a.plan(resume).apply(resume).quiet()
+			a := w.workspace("a").deliver(web).set(web, web.in("other").at("zoo"))
+			for range 2 {
+				a.copy().plan(flags{replace: []string{"web", "zoo"}}).apply().quiet()
+				a.plan(resume).apply(resume).quiet()
+			}
 		},
 		"a state's own token comes before a look-alike's note": func(w *world) {
 			a := staticWeb(w)
 			halfway(a.copy().set(app("web", "http=105")).plan(replaceWebCreateFirst), 2)
 			w.workspace("a", web).plan(resume).shows("web:105")
 			a.taint("web").plan(flags{noRefresh: true}).shows("web:80")
+		},
+		"it says how to free what it cannot take": func(w *world) {
+			a := staticWeb(w)
+			w.workspace("a").deliver(site)
+			a.set(site).plan(resume).fails("portplan release nodes app/site")
 		},
 		"and a resource that was joining a pool": func(w *world) {
 			a := w.workspace("a").deliver(app("web", "http=105").in("")).set(web)

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -48,6 +49,18 @@ func TestWorkspaceNames(t *testing.T) {
 			a.plan().quiet()
 			w.release(ofWorkspaces("pr*"))
 			w.expectClaims()
+		},
+		"nor to a resume under that name": func(w *world) {
+			w.workspace("prod").deliver(web).named("staging").plan().ok()
+			w.workspace("staging", web).plan(resume).fails("Name is taken", `in workspace "prod"`)
+			w.workspace("staging").importAs(web).plan().warns("taken over from another workspace")
+		},
+		"a name that changes in every run fills no ledger": func(w *world) {
+			a := w.workspace("a").deliver(web)
+			for n := range 12 {
+				a.named(fmt.Sprint("build-", n)).plan().ok()
+			}
+			w.expect("names", len(w.snapshot(poolName).Allocations[0].Claim.AlsoIn), 8)
 		},
 		"an applied change leaves one name": func(w *world) {
 			w.workspace("old").deliver(app("api", "http"), web).named("new").deliver(app("api", "http"), web.label("changed"))

@@ -33,7 +33,7 @@ func (r *Rules) create(c Change, contents record.Contents) (Applied, problem.Lis
 		from = t.Claim(from.Token)
 		note, noted := r.noteOn(from, c.owner())
 		if !noted || note.Revision != inherited.revision {
-			r.refuseName(&problems, from)
+			r.refuseName(&problems, c, from)
 			return Applied{}, problems
 		}
 		inherited.basis = basis{from, note.TakesOver}
@@ -138,7 +138,7 @@ func (r *Rules) recheckNumbers(problems *problem.List, c Change, from basis, con
 		}
 	}
 	fresh, refusals := r.placer.Recheck(r.demand(c, from.claim), contents.Holding)
-	if fresh || r.isNew(c, from) {
+	if fresh || r.needsEveryClaim(c, from) {
 		r.needWholePool(problems, r.txn.Definition() != nil)
 	}
 	problems.Add(refusals)
@@ -165,7 +165,7 @@ func (r *Rules) newClaim(c Change, contents record.Contents, from *record.Claim)
 func (r *Rules) takeOver(from, claim *record.Claim) {
 	for _, ended := range append(r.txn.Predecessors(from), from) {
 		if r.txn.Claim(ended.Token) != nil {
-			r.txn.Retire(ended, record.Retirement{Ending: record.Lost})
+			r.txn.Retire(ended, record.Retirement{Ending: record.EndedByTakeover})
 		}
 		r.placer.Free(claim.Owner, ended.Holding, claim)
 	}

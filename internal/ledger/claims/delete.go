@@ -27,7 +27,8 @@ func (r *Rules) deletedFor(heir record.Owner) (deletion, bool) {
 	if deleted, found := r.deleted.byHeir[heir]; found {
 		return deleted, true
 	}
-	// Its address has changed. The note has the revision that the plan showed, and may be of another name's claim.
+	// No destroy named this heir, so its address has changed. Use the claim that the plan's note is on, with
+	// the note's revision. With no note, use the destroyed claim of the same name.
 	note := r.noteFor(heir)
 	deleted := r.deleted.byToken[note.Token]
 	if note.IsOn(deleted.claim) && deleted == r.deleted.byName[deleted.claim.Owner] {
@@ -43,11 +44,12 @@ func (r *Rules) deletedJustNow(claim *record.Claim) bool {
 	return r.txn.Age(r.deleted.byToken[claim.Token].at) < record.Reservation
 }
 
-// PlanDelete leaves a claim's successors alone: a deposed object cannot be told from one that is removed.
+// PlanDelete records that this state has the claim. It never frees a successor: if the object is deposed,
+// its successor is live, and Terraform does not say which objects are deposed.
 func (r *Rules) PlanDelete(state record.State) problem.List {
 	var problems problem.List
 	if r.txn.Claim(state.Token) != nil {
-		r.noteToken(&problems, state.Token)
+		r.recordToken(&problems, state.Token)
 	}
 	return problems
 }
@@ -80,7 +82,7 @@ func (r *Rules) Delete(state record.State) problem.List {
 		how.Heir = heir.Name
 		r.dropUnsavedSuccessors(claim)
 	} else if successors := t.Successors(claim); len(successors) > 0 {
-		r.end(claim, record.Retirement{Ending: record.Superseded, Heir: successors[0].Name}, "")
+		r.end(claim, record.Retirement{Ending: record.Deleted, Heir: successors[0].Name}, "")
 		return problems
 	}
 	r.end(claim, how, "")
@@ -103,8 +105,8 @@ func (r *Rules) end(claim *record.Claim, how record.Retirement, note string) {
 	}
 }
 
-// leaveToHeir keeps a destroyed claim for whoever comes to create its replacement. With
-// no heir, its address may have changed: the plan of that destroy cannot tell.
+// leaveToHeir keeps a destroyed claim for the create that may follow. It does so even with no heir, because
+// the destroy of a changed address looks like any other.
 func (r *Rules) leaveToHeir(claim *record.Claim, heir *record.Heir) {
 	t, to := r.txn, claim.Owner
 	deleted := deletion{claim, firstRevision, t.Now().Unix()}
@@ -122,7 +124,7 @@ func (r *Rules) leaveToHeir(claim *record.Claim, heir *record.Heir) {
 	case heir != nil, asked:
 		t.Put(record.VacancyKey(claim.Token), vacancy)
 	case noted:
-		// The note may be an abandoned plan's, which must keep no one else from the numbers.
+		// Backdate the vacancy so that it reserves nothing: the note may be from an abandoned plan.
 		vacancy.At -= int64(record.Reservation.Seconds())
 		t.Put(record.VacancyKey(claim.Token), vacancy)
 	}

@@ -30,6 +30,8 @@
 //	   has read no resource, as an apply has not                new each time
 //	4  any other claim of its name                   "Name is taken"
 //
+// If the run turns out to keep the claim of rule 2, the plan fails.
+//
 // A replacement that creates first goes from 2 to 3, and passes. A state that
 // only has the same workspace name goes from 3 to 3, and Terraform refuses the
 // second token. A plan that is out of date meets another revision, since no two

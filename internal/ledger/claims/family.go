@@ -40,8 +40,9 @@ func (r *Rules) checkSuccessors(problems *problem.List, claim *record.Claim) {
 	for _, successor := range r.txn.Successors(claim) {
 		switch {
 		case r.isSaved(successor):
-		case r.run.repair == recovery.Resume && !r.run.mayBeApply(): // An apply does not show a resource that it leaves alone.
-			r.end(successor, record.Retirement{Ending: record.Lost}, "")
+		case r.run.repair == recovery.Resume && !r.run.mayBeApply():
+			// Only in a plan: an apply never sees unchanged resources, so a live successor would look unsaved.
+			r.end(successor, record.Retirement{Ending: record.EndedByTakeover}, "")
 		default:
 			problems.Warnf(nil, "Replacement is unfinished",
 				"An apply created %s to replace %s, and stopped before it saved state. To free the new one, run once with PORTPLAN_REPAIR=resume.", successor.Owner, claim.In(r.txn.Name))
@@ -62,7 +63,7 @@ func (r *Rules) markSaved(token string) {
 func (r *Rules) dropUnsavedSuccessors(claim *record.Claim) {
 	for _, successor := range r.txn.Successors(claim) {
 		if !r.isSaved(successor) {
-			r.end(successor, record.Retirement{Ending: record.Lost}, "")
+			r.end(successor, record.Retirement{Ending: record.EndedByTakeover}, "")
 		}
 	}
 }

@@ -40,12 +40,12 @@ func (r *Rules) inherit(problems *problem.List, c Change) (inheritance, *Wait) {
 	if wait := r.waitFor(heir, candidates); r.run.pending(wait) != nil {
 		return fresh, &wait
 	}
-	if own := slices.IndexFunc(candidates, func(claim *record.Claim) bool { return r.givesUp(claim, heir) }); own >= 0 {
+	if own := slices.IndexFunc(candidates, func(claim *record.Claim) bool { return r.mayInherit(claim, heir) }); own >= 0 {
 		return inheritance{basis: basis{claim: candidates[own]}}, nil
 	}
 	for _, claim := range candidates {
 		switch note, noted := r.noteOn(claim, heir); {
-		case r.run.repair == recovery.Resume && claim.Owner == heir && claim.IsIn(r.txn.Workspace):
+		case r.run.repair == recovery.Resume && claim.Owner == heir && claim.Workspace == r.txn.Workspace:
 			return inheritance{basis: basis{claim, true}}, nil
 		case noted && r.run.mayBeApply():
 			return inheritance{basis{claim, note.TakesOver}, note.Revision, rand.Text()}, nil
@@ -72,16 +72,18 @@ func (r *Rules) isAvailable(claim *record.Claim) bool {
 	return !continued
 }
 
-// givesUp reports whether this run has a claim's token, and lets its numbers go to an
-// heir. If it turns out to keep a claim of the heir's name, the plan fails for using
-// that twice. A claim of another name would be no mistake, so it must be destroyed.
-func (r *Rules) givesUp(claim *record.Claim, heir record.Owner) bool {
+// mayInherit reports whether an heir may have a claim of this run's state. For a claim of the heir's name it
+// is enough to have met the token: if the run also keeps that claim, the plan fails. A claim of another
+// name may rightly be kept, so it must be planned for destruction.
+func (r *Rules) mayInherit(claim *record.Claim, heir record.Owner) bool {
 	stage := r.run.stageOf(claim)
 	passedOn := slices.ContainsFunc(r.txn.Successors(claim), r.isSaved)
-	return !passedOn && (stage == Destroyed || stage != unseen && claim.Owner == heir)
+	// In a run that refreshes, a resource that is only seen is being forgotten, and no destroy will follow.
+	met := stage >= Read || stage == Seen && r.run.mayBeApply()
+	return !passedOn && (stage == Destroyed || met && claim.Owner == heir)
 }
 
-// waitFor returns how far the run must come before givesUp can tell.
+// waitFor returns how far the run must come before mayInherit can tell.
 func (r *Rules) waitFor(heir record.Owner, candidates []*record.Claim) Wait {
 	wait := Wait{stages: map[string]Stage{}}
 	for _, claim := range candidates {

@@ -1,8 +1,6 @@
 package claims
 
 import (
-	"slices"
-
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/recovery"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
@@ -13,12 +11,12 @@ import (
 
 const (
 	missedReplacement       = "State has missed a replacement"
-	missedReplacementAdvice = "An apply created %s, and stopped before it saved state. To take it back, keep that name and pool for one run with PORTPLAN_REPAIR=resume."
+	missedReplacementAdvice = "An apply created %s, and stopped before it saved state. If this state lacks it, keep that name and pool for one run with PORTPLAN_REPAIR=resume."
 )
 
-func (r *Rules) noteMissedHeir(problems *problem.List, heir record.Owner) {
+func (r *Rules) warnOfMissedHeir(problems *problem.List, heir record.Owner) {
 	claim := r.txn.Named(heir)
-	if claim == nil || !claim.IsIn(r.txn.Workspace) || r.run.stageOf(claim) != unseen {
+	if claim == nil || claim.Workspace != r.txn.Workspace || r.run.stageOf(claim) != unseen {
 		return
 	}
 	r.run.change(func() { r.run.missedHeirs[heir] = append(r.run.missedHeirs[heir], r.txn.Name) })
@@ -27,9 +25,9 @@ func (r *Rules) noteMissedHeir(problems *problem.List, heir record.Owner) {
 	}
 }
 
-// checkMissedHeir refuses to create in this pool what noteMissedHeir has found only in others.
+// checkMissedHeir refuses to create here what warnOfMissedHeir has found in another pool.
 func (r *Rules) checkMissedHeir(problems *problem.List, owner record.Owner) {
-	if pools := r.run.poolsOfMissed(owner); len(pools) > 0 && !slices.Contains(pools, r.txn.Name) {
+	if pools := r.run.poolsOfMissed(owner); len(pools) > 0 && r.txn.Named(owner) == nil {
 		problems.Errorf(nil, missedReplacement, missedReplacementAdvice, owner.In(pools[0]))
 	}
 }

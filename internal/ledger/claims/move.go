@@ -30,7 +30,7 @@ func (r *Rules) PlanDeparture(c Change) (Outcome, problem.List) {
 	r.checkNotContinued(&problems, from)
 	r.continueClaim(from, continuation{by: c.owner()})
 	if t.Claim(c.Prior.Token) != nil {
-		r.noteToken(&problems, c.Prior.Token)
+		r.recordToken(&problems, c.Prior.Token)
 	}
 	left := Outcome{from: from}
 	if c.Kind == record.KindPool {

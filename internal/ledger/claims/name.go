@@ -5,6 +5,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/advice"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
+	"github.com/portplan/terraform-provider-portplan/internal/ledger/recovery"
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/txn"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
@@ -68,7 +69,7 @@ func (r *Rules) checkName(problems *problem.List, c Change, from *record.Claim) 
 	}
 	for _, claim := range r.txn.Namesakes(owner) {
 		if !claim.SharesWith(from) {
-			r.refuseName(problems, claim)
+			r.refuseName(problems, c, claim)
 			return
 		}
 	}
@@ -78,13 +79,13 @@ func (r *Rules) checkName(problems *problem.List, c Change, from *record.Claim) 
 	}
 }
 
-func (r *Rules) refuseName(problems *problem.List, taken *record.Claim) {
+func (r *Rules) refuseName(problems *problem.List, c Change, taken *record.Claim) {
 	t := r.txn
 	fact := fmt.Sprintf("Pool %q already has %s", t.Name, taken.Owner)
 	if taken.Kind == record.KindPool {
 		fact = fmt.Sprintf("Pool %q already exists", t.Name)
 	}
-	if !taken.IsIn(t.Workspace) {
+	if taken.Workspace != t.Workspace {
 		problems.Errorf(problem.Path{"name"}, "Name is taken", `%s, in %s. Choose another name or, to take it from that workspace, import it:
 
   import {
@@ -99,6 +100,11 @@ If you are applying an earlier plan, plan again, under this run's workspace name
 	if !r.isAvailable(taken) {
 		problems.Errorf(problem.Path{"name"}, "Name is taken",
 			"%s, which is another resource in this plan. Choose another name, or rename that one in an earlier apply.", fact)
+		return
+	}
+	if r.run.repair == recovery.Resume && !c.startsClaim() {
+		problems.Errorf(problem.Path{"name"}, "Name is taken",
+			"%s, which this resource cannot take back, since it has a claim of its own. If no state has that one, run portplan release %s %s.", fact, t.Name, taken.Argument())
 		return
 	}
 	problems.Errorf(problem.Path{"name"}, "Name is taken", `%s, in this workspace, %q. If an apply was interrupted before it saved state, run once more with PORTPLAN_REPAIR=resume, which takes back all that it left. Otherwise:

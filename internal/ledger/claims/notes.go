@@ -38,7 +38,7 @@ func (r *Rules) notedFor(heir record.Owner) *record.Claim {
 func (r *Rules) leaveNote(problems *problem.List, heir record.Owner, from basis) (revision int, noted bool) {
 	t, notes := r.txn, r.txn.Notes()[heir]
 	if !from.takesOver {
-		r.noteToken(problems, from.claim.Token)
+		r.recordToken(problems, from.claim.Token)
 	}
 	note, found := r.noteOn(from.claim, heir)
 	serves := found && (note.TakesOver || !from.takesOver)
@@ -64,8 +64,8 @@ func (r *Rules) leaveNote(problems *problem.List, heir record.Owner, from basis)
 	return note.Revision, true
 }
 
-// cancelNotes runs when a plan creates an heir that inherits nothing. Its apply could
-// not be told from that of an earlier plan, which renamed another resource to it.
+// cancelNotes drops an earlier plan's note that renames another resource to this name. Otherwise this
+// plan's apply would follow that note, and inherit numbers that the plan did not show.
 func (r *Rules) cancelNotes(problems *problem.List, heir record.Owner) {
 	switch noted := r.notedFor(heir); {
 	case noted == nil:

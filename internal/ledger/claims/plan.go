@@ -43,7 +43,7 @@ func (r *Rules) planUpdate(c Change) (Outcome, problem.List) {
 		r.checkTakeover(&outcome.IfChanged, from)
 	case status != record.Missing && !problems.Failed():
 		r.checkFamily(&problems, from, outcome.Holding)
-		r.noteToken(&problems, from.Token)
+		r.recordToken(&problems, from.Token)
 	}
 	return outcome, problems
 }
@@ -120,7 +120,7 @@ func (r *Rules) demand(c Change, from *record.Claim) placement.Demand {
 
 func (r *Rules) planNumbers(problems *problem.List, c Change, from basis) (result allocator.Result, unheld bool) {
 	draft := r.placer.Draft(r.demand(c, from.claim))
-	if draft.Undecided || len(draft.Fresh) > 0 || r.isNew(c, from) {
+	if draft.Undecided || len(draft.Fresh) > 0 || r.needsEveryClaim(c, from) {
 		r.needWholePool(problems, r.placer.Defined())
 	}
 	if !problems.Failed() {
@@ -137,9 +137,9 @@ func (r *Rules) planNumbers(problems *problem.List, c Change, from basis) (resul
 	return draft.Result, unheld
 }
 
-// isNew reports whether a change makes a claim whose numbers others may have had
-// since this run's state last did.
-func (r *Rules) isNew(c Change, from basis) bool {
+// needsEveryClaim reports whether someone else may have been given a change's numbers, so that it is safe
+// only if the ledger has lost nothing.
+func (r *Rules) needsEveryClaim(c Change, from basis) bool {
 	switch {
 	case from.claim == nil:
 		return true

@@ -64,7 +64,7 @@ type Outcome struct {
 
 	// from is the claim that the resource continues or inherits, or nil.
 	from *record.Claim
-	// given is what a pool that is being renamed has given under its old name.
+	// given is the numbers that a renamed pool had claimed or held under its old name.
 	given ports.Set
 }
 

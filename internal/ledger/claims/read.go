@@ -32,7 +32,7 @@ func (r *Rules) Read(state record.State) (Reading, *record.State, problem.List) 
 		return Reading{Private: state.Private}, nil, problems
 	}
 	if state.Token != "" {
-		r.noteToken(&problems, state.Token)
+		r.recordToken(&problems, state.Token)
 	}
 	r.warnOfRename(&problems, state.Owner)
 	r.guard.WarnOfClash(&problems, claim)
@@ -51,7 +51,7 @@ func (r *Rules) ReadMoved(state record.State) (Reading, *record.State, problem.L
 	claim, status := r.txn.Compare(state)
 	switch status {
 	case record.Current, record.Outdated:
-		r.noteToken(&problems, state.Token)
+		r.recordToken(&problems, state.Token)
 		private := r.guard.StampRead(state.Kind, record.Private{})
 		return Reading{Later: r.txn.WithDetail(claim), Private: private.Encode()}, nil, problems
 	case record.Missing:
@@ -70,12 +70,12 @@ func (r *Rules) readEnded(state record.State) (Reading, *record.State, problem.L
 		// Each move raises the revision, so following them ends even if the pools point at each other.
 		state.Pool, state.Revision = ended.To, ended.Revision+1
 		return Reading{}, &state, nil
-	case record.Dropped:
+	case record.EndedByRelease:
 		problems.Warnf(nil, "Claim was released",
 			"%q freed the ports of %s with portplan release, so this plan creates it again. If that was a mistake, check that the plan shows the same numbers.",
 			ended.By, state.In(r.txn.Name))
 	default:
-		r.noteMissedHeir(&problems, record.Owner{Kind: state.Kind, Name: ended.Heir})
+		r.warnOfMissedHeir(&problems, record.Owner{Kind: state.Kind, Name: ended.Heir})
 	}
 	return Reading{Gone: true}, nil, problems
 }

@@ -56,6 +56,9 @@ func (r *Rules) Choose(s Selection) (Choice, problem.List) {
 	byWorkspace := len(s.Workspaces) > 0
 	concerned := r.txn.Claims(func(claim *record.Claim) bool {
 		_, isNamed := named[claim.Owner]
+		if isNamed && claim.Saved && len(r.txn.Predecessors(claim)) > 0 {
+			return false // It is in use. The name means the claim that it replaced, if no destroy of that ever came.
+		}
 		fits := isNamed || len(s.Owners) == 0 && byWorkspace && claim.Kind != record.KindPool
 		return fits && (!byWorkspace || slices.ContainsFunc(claim.Workspaces(), selected))
 	})
@@ -110,7 +113,7 @@ func (r *Rules) Release(s Selection) (Choice, problem.List) {
 	t := r.txn
 	choice, problems := r.Choose(s)
 	for _, claim := range choice.Freed {
-		t.Retire(claim, record.Retirement{Ending: record.Dropped})
+		t.Retire(claim, record.Retirement{Ending: record.EndedByRelease})
 		r.placer.Free(claim.Owner, claim.Holding)
 		t.Log(record.NewEvent(record.Released, claim, nil))
 	}

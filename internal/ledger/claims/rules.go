@@ -23,7 +23,7 @@ type Rules struct {
 
 // planMemory is what this run has planned.
 type planMemory struct {
-	// names has true for each name that is planned, and false for one that a creation asked for in vain.
+	// names has true for each planned name, and false for one whose creation is still waiting, or was refused.
 	names map[record.Owner]bool
 	// continuedBy has, by token, the resource that is planned to have each claim.
 	continuedBy map[string]continuation

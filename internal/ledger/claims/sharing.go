@@ -82,7 +82,7 @@ func (r *Rules) checkSharing(problems *problem.List, rules *policy.Policy, c Cha
 	growth := policy.Tally{Team: count, Workspace: count}
 	if before != nil && r.stillCounts(c, before) {
 		growth.Team = max(0, count-policy.Count(before.Holding))
-		if !from.takesOver || before.IsIn(workspace) {
+		if !from.takesOver || before.Workspace == workspace {
 			growth.Workspace = growth.Team
 		}
 	}
@@ -98,7 +98,7 @@ func (r *Rules) hadBefore(problems *problem.List, rules *policy.Policy, c Change
 	switch {
 	case from.claim == nil && c.LeavesPool() && c.Prior.Pool == r.sharing.formerPool:
 		return c.Prior.Claim(problems)
-	case from.claim != nil && from.takesOver && !from.claim.IsIn(r.txn.Workspace) && rules.TeamOf(from.claim.Workspace) != rules.TeamOf(r.txn.Workspace):
+	case from.claim != nil && from.takesOver && rules.TeamOf(from.claim.Workspace) != rules.TeamOf(r.txn.Workspace):
 		return nil
 	}
 	return from.claim

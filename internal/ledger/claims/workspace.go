@@ -13,14 +13,17 @@ const (
 	TakenBack      = "Claims are taken back"
 )
 
-// noteToken records what follows from a state's having the token of a live claim.
-func (r *Rules) noteToken(problems *problem.List, token string) {
+// maxOtherNames bounds a claim whose workspace has another name in every run.
+const maxOtherNames = 8
+
+// recordToken records what follows from a state's having the token of a live claim.
+func (r *Rules) recordToken(problems *problem.List, token string) {
 	r.markSaved(token)
-	r.noteWorkspace(problems, token)
+	r.recordWorkspace(problems, token)
 }
 
-// noteWorkspace keeps a claim's workspace names true, so that releasing a dead name frees no live port.
-func (r *Rules) noteWorkspace(problems *problem.List, token string) {
+// recordWorkspace keeps a claim's workspace names true, so that releasing a dead name frees no live port.
+func (r *Rules) recordWorkspace(problems *problem.List, token string) {
 	t := r.txn
 	claim := *t.Claim(token)
 	switch {
@@ -31,7 +34,7 @@ func (r *Rules) noteWorkspace(problems *problem.List, token string) {
 			"This state has %s, which was last applied from workspace %q, and this is %q. If this state is a copy of that one, do not apply it. "+
 				"If the workspace was renamed or split, apply once with PORTPLAN_REPAIR=rename. If its name differs from runner to runner, set the provider's workspace.",
 			claim.In(t.Name), claim.Workspace, t.Workspace)
-		if !claim.IsIn(t.Workspace) {
+		if !claim.IsIn(t.Workspace) && len(claim.AlsoIn) < maxOtherNames {
 			claim.AlsoIn = record.WithNames(claim.AlsoIn, t.Workspace)
 			t.Annotate(&claim)
 			t.NoteChangeIn(t.Workspace)
@@ -62,7 +65,7 @@ func (r *Rules) checkTakeover(problems *problem.List, claim *record.Claim) {
 			"Another state is replacing %s with %s, which has its ports. Let that apply finish, or take over the new one.", claim.In(t.Name), successors[0].Owner)
 		return
 	}
-	if claim.Workspace != "" && !claim.IsIn(t.Workspace) {
+	if claim.Workspace != "" && claim.Workspace != t.Workspace {
 		problems.Warnf(nil, "Claim is taken over from another workspace",
 			"This plan takes %s from workspace %q, which can then no longer change it. Remove it from that configuration.", claim.In(t.Name), claim.Workspace)
 	}

@@ -38,11 +38,8 @@ func (p *Placer) holdForPlan(owner record.Owner, signature string, fresh []alloc
 	}
 	wanted := make([]record.Hold, len(fresh))
 	for i, f := range fresh {
-		h := p.newHold("", f.Block, f.Use, record.HeldForPin)
+		h := p.newHold("", f.Block, f.Use, record.HeldForPlan)
 		h.For = signature
-		if f.Picked {
-			h.Reason = record.HeldForPick
-		}
 		if f.Picked || f.FromOldPool {
 			h.Port = f.Name
 			h.Was = otherStart(earlierOf[f.Name], f.Start)

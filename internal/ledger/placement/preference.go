@@ -31,7 +31,7 @@ func (p *Placer) hasHold(owner record.Owner, matches func(record.Hold) bool) boo
 // of the same request put it, or else the latest plan, or else where it was.
 func (p *Placer) preferred(owner record.Owner, signature string) map[string]int {
 	holds := p.holdsByRelevance(owner, signature)
-	// A plan's holds have one order, and give way together, since its ports may follow one another.
+	// If one of a plan's holds is lost, drop them all: its ports may have to be adjacent. They share an Order.
 	brokenPlans := map[int]bool{}
 	for _, h := range holds {
 		if h.Planned() && p.yields(owner, h) {

@@ -121,7 +121,7 @@ func (p *Pool) Policy() *policy.Policy {
 	return nil
 }
 
-// UniquePer is the pool's rule or, while it is not defined, the one under which least clashes.
+// UniquePer is the pool's rule. While the pool is not defined, it is the loosest one.
 func (p *Pool) UniquePer() allocator.UniquePer {
 	if definition := p.Definition(); definition != nil {
 		return definition.UniquePer()

@@ -50,6 +50,9 @@ func (c *Closure) String() string {
 	return fmt.Sprintf("was closed by %q on %s, because %s", c.By, c.At.UTC().Format(time.DateTime+" MST"), c.Why)
 }
 
+// Meet records a stamp, so that a forced reopening is final for it.
+func (c *Closure) Meet(s Stamp) { c.Epoch, c.Until = max(c.Epoch, s.Epoch), max(c.Until, s.At) }
+
 // ProvesLoss reports whether a state of this very ledger has closed the pool. The closure may be nil.
 func (c *Closure) ProvesLoss() bool { return c != nil && c.Cause == CauseLoss && len(c.Ledgers) > 0 }
 

@@ -23,10 +23,8 @@ const (
 type Reason string
 
 const (
-	// HeldForPick numbers were chosen for a plan.
-	HeldForPick Reason = "picked"
-	// HeldForPin numbers left a plan no choice: they were asked for, or kept from another pool.
-	HeldForPin Reason = "pinned"
+	// HeldForPlan numbers were shown in a plan. So were those with any reason but the next.
+	HeldForPlan Reason = "picked"
 	// HeldAsFreed numbers were given up.
 	HeldAsFreed Reason = "freed"
 )

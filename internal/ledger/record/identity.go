@@ -36,8 +36,8 @@ type Identity struct {
 	Lossless string `json:"lossless,omitempty"`
 }
 
-// Forced says which stamps of earlier epochs are still evidence: those that are
-// of Epoch or later, and were made after Until. The closure had met no such stamp.
+// Forced limits what a forced reopening overrides. A stamp from Epoch onwards that was made after Until is
+// still evidence, because the closure never met it.
 type Forced struct {
 	Epoch int64 `json:"epoch"`
 	Until int64 `json:"until"`
@@ -69,8 +69,8 @@ type Stamp struct {
 	Place             Place
 	// PoolWorkspace is the ShortHash of the workspace that had the pool, or "" if that was unknown.
 	PoolWorkspace string
-	// Local says that the resource was only read at Place, and last changed elsewhere.
-	Local bool
+	// OnlyRead says that the resource was only read at Place, and last changed elsewhere.
+	OnlyRead bool
 }
 
 // AnswersTo reports whether a stamp is from this ledger, or from one that it stands in for.

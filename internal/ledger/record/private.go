@@ -46,7 +46,7 @@ type Heir struct {
 // storedExtras has the one part of a stamp that is seldom set.
 type storedExtras struct {
 	Extras
-	Local bool `json:"local,omitempty"`
+	OnlyRead bool `json:"local,omitempty"`
 }
 
 // fields lists what is stored, in order. It is an array, and not an object,
@@ -58,7 +58,7 @@ func (p *Private) fields(extras *storedExtras) []any {
 
 // Encode returns the private state as Terraform keeps it.
 func (p Private) Encode() []byte {
-	stored := Encode(p.fields(&storedExtras{p.Extras, p.Stamp.Local}))
+	stored := Encode(p.fields(&storedExtras{p.Extras, p.Stamp.OnlyRead}))
 	if short, hasNoExtras := bytes.CutSuffix(stored, []byte(",{}]")); hasNoExtras {
 		return append(short, ']')
 	}
@@ -74,7 +74,7 @@ func DecodePrivate(stored []byte, defaultFile string) Private {
 	if json.Unmarshal(stored, &fields) != nil {
 		return Private{}
 	}
-	p.Extras, p.Stamp.Local = extras.Extras, extras.Local
+	p.Extras, p.Stamp.OnlyRead = extras.Extras, extras.OnlyRead
 	p.Stamp.Place = upgradePlace(p.Stamp.Place, defaultFile)
 	return p
 }

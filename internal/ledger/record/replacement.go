@@ -27,7 +27,8 @@ type Note struct {
 	Workspace string `json:"workspace"`
 	// Revision is the one that the plan showed for the new resource.
 	Revision int `json:"revision"`
-	// TakesOver says that the state lacks the token, so no destroy will follow.
+	// TakesOver says that some plan which used the note lacked the token, so the create must end the old claim
+	// itself.
 	TakesOver bool `json:"takes_over,omitempty"`
 }
 

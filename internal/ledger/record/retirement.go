@@ -5,14 +5,13 @@ type Ending string
 
 // The endings.
 const (
+	// Deleted claims were destroyed. So were those with any ending that is not listed here.
 	Deleted Ending = "deleted"
-	// Superseded claims had a successor by the time that they were destroyed.
-	Superseded Ending = "replaced"
-	// Lost claims live on under another token, in another state.
-	Lost Ending = "imported"
-	// Dropped claims were freed by the portplan command.
-	Dropped Ending = "released"
-	Moved   Ending = "moved"
+	// EndedByTakeover claims live on under another token, in another state.
+	EndedByTakeover Ending = "imported"
+	// EndedByRelease claims were freed by the portplan command.
+	EndedByRelease Ending = "released"
+	Moved          Ending = "moved"
 )
 
 // Retirement tells a state whose claim has ended from one that the ledger has lost.

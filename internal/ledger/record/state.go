@@ -62,7 +62,7 @@ func (p *Pool) Compare(state State) (*Claim, Status) {
 		return claim, Outdated
 	case !retired, retirement.Ending == Moved && retirement.Revision < state.Revision:
 		return claim, Missing
-	case retirement.Ending == Lost:
+	case retirement.Ending == EndedByTakeover:
 		return nil, Taken
 	}
 	return nil, Gone

@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger/record"
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
@@ -56,23 +55,26 @@ func (g *Guard) ledgerOf(problems *problem.List, file File) string {
 	switch {
 	case len(here) == 1:
 		return here[0]
+	case len(all) == 1:
+		return all[0]
 	case len(all) > 1:
 		problems.Errorf(nil, "State has two ledgers",
 			"Pool %q is unchanged, because %s has a pool of that name in several stores, and nothing shows which belongs in %s. "+
 				"Run PORTPLAN_REPAIR=rebuild terraform plan -refresh-only in that workspace, which goes by each resource's own store.", g.txn.Name, file.Name, g.txn.Store)
 	}
-	return strings.Join(all, "")
+	return ""
 }
 
-// MayBeOfClone reports whether a state has a later revision of a claim, from an address at
-// which this ledger has never been written. A clone has the ledger's ID and its tokens.
+// MayBeOfClone reports whether a state contradicts a claim, with a later revision or another
+// token, and has this ledger's stamp from an address at which this has never been written.
 func (g *Guard) MayBeOfClone(state record.State) bool {
-	claim, status := g.txn.Compare(state)
-	if claim == nil || status != record.Missing {
+	t := g.txn
+	claim, status := t.Compare(state)
+	if status != record.Missing || claim == nil && t.Named(state.Owner) == nil {
 		return false
 	}
-	stamp := g.txn.Private(state.Private).Stamp
-	return stamp.Ledger != "" && !g.hasLivedAt(stamp.Place)
+	stamp := t.Private(state.Private).Stamp
+	return t.Identity().AnswersTo(stamp) && !g.hasLivedAt(stamp.Place)
 }
 
 func (g *Guard) checkOverwrite(problems *problem.List, file string, state record.State) {
@@ -80,6 +82,6 @@ func (g *Guard) checkOverwrite(problems *problem.List, file string, state record
 		return
 	}
 	problems.Errorf(nil, "State may be of a copy of the ledger",
-		"In pool %q, %s would overwrite the claim of %s with one that was applied at another store address. "+
+		"In pool %q, %s would override the claim of %s with one that was applied at another store address. "+
 			"If that was a copy, as for staging, do not use this state. If it was this ledger, under another address, use portplan rebuild --force.", g.txn.Name, file, state.Owner)
 }

@@ -59,7 +59,15 @@ func (g *Guard) close(why string, cause record.Cause, private record.Private) {
 	g.updateClosure(func(c *record.Closure) {
 		c.Awaited = record.WithNames(c.Awaited, private.Workspaces...)
 		c.Unidentified = unidentified && private.Stamp.Ledger == ""
-		c.Epoch, c.Until = max(c.Epoch, private.Stamp.Epoch), max(c.Until, private.Stamp.At)
+		c.Meet(private.Stamp)
+	})
+}
+
+func (g *Guard) meetStamps(states ...record.State) {
+	g.updateClosure(func(c *record.Closure) {
+		for _, state := range states {
+			c.Meet(g.txn.Private(state.Private).Stamp)
+		}
 	})
 }
 
@@ -100,7 +108,7 @@ func (g *Guard) updateClosure(change func(*record.Closure)) {
 	}
 }
 
-// markSeen notes that the pool needs no more of some workspaces than its claims show.
+// markSeen records that the states of some workspaces have been rebuilt, or given up.
 func (g *Guard) markSeen(workspaces ...string) {
 	g.updateClosure(func(c *record.Closure) { c.Seen = record.WithNames(c.Seen, workspaces...) })
 }

@@ -29,6 +29,7 @@
 // that no state shows stays until someone releases it.
 //
 // Reopening starts a new epoch, in which earlier stamps are no evidence. A forced
-// one overrides only the stamps and the missed claims that the closure recorded.
-// Those cannot close the pool again, and picks take the claims' numbers last.
+// one overrides only the missed claims that the closure recorded, and stamps no
+// newer than the newest that it met. Those cannot close the pool again, and picks
+// take the claims' numbers last.
 package recovery

@@ -14,8 +14,8 @@ import (
 type evidence struct {
 	why   string
 	cause record.Cause
-	// alone, if set, says why this is no evidence about this ledger, and what to do.
-	alone string
+	// dismissal, if set, says why this is no evidence about this ledger, and what to do.
+	dismissal string
 }
 
 // Examine compares a state with the ledger, and acts on any sign that the ledger
@@ -38,18 +38,23 @@ func (g *Guard) Examine(problems *problem.List, state record.State) (*record.Cla
 		g.closeFor(e, state) // A closure records every stamp, so that force is final for it.
 	}
 	if state.Token != "" && !g.sawKnownToken {
-		g.noteKnownToken()
+		g.sawToken()
 	}
 	return claim, status
 }
 
 // MissMove acts on a claim that another pool says has moved here, and that is not here.
 func (g *Guard) MissMove(problems *problem.List, state record.State) {
-	g.act(problems, evidence{why: state.String() + " has moved into the pool, and the ledger has no record of that"}, state)
+	e := evidence{why: state.String() + " has moved into the pool, and the ledger has no record of that"}
+	if g.isOverridden(state, record.Stamp{}) {
+		e.dismissal = overriddenAdvice
+	}
+	g.act(problems, e, state)
 }
 
-// noteKnownToken shows that this run's state belongs to this ledger. So then do its other resources.
-func (g *Guard) noteKnownToken() {
+// sawToken runs once the ledger knows a token of this state. The state then belongs here, so its missing
+// claims are a loss, and close the pool.
+func (g *Guard) sawToken() {
 	txn.Assign(g.txn, &g.sawKnownToken, true)
 	for _, state := range g.unknownStates {
 		g.closeFor(evidence{why: g.describeMissing(state)}, state)
@@ -63,12 +68,12 @@ func (g *Guard) isWholeFor(stamp record.Stamp) bool {
 }
 
 func (g *Guard) isBehind(stamp record.Stamp) bool {
-	madeElsewhere := stamp.Local && stamp.Place != g.txn.Place()
+	madeElsewhere := stamp.OnlyRead && stamp.Place != g.txn.Place()
 	return g.txn.Identity().IsBehind(stamp) && !madeElsewhere && !g.isOtherKind(stamp)
 }
 
-// isOtherKind reports whether only one of a stamp and this run is of the default
-// file, and the ledger has not come from the stamp's.
+// isOtherKind reports whether the state last used the default file and this run a configured store, or the
+// reverse. It is false if the ledger was moved from one to the other.
 func (g *Guard) isOtherKind(stamp record.Stamp) bool {
 	id := g.txn.Identity()
 	if stamp.Ledger == "" {
@@ -98,16 +103,16 @@ func (g *Guard) weighMissing(state record.State, stamp record.Stamp) evidence {
 	e := evidence{why: g.describeMissing(state), cause: g.causeOf(stamp)}
 	switch {
 	case g.isOverridden(state, stamp):
-		e.alone = "The pool was reopened without it. If this state belongs to another ledger, set that store. If its ports are in use here, rebuild from it; if not, remove it with terraform state rm."
+		e.dismissal = overriddenAdvice
 	case g.isOtherKind(stamp):
-		e.alone = g.explainOtherKind()
+		e.dismissal = g.explainOtherKind()
 	case t.Blank(), t.Claim(state.Token) != nil:
 	case id.AnswersTo(stamp) && stamp.At <= id.Forgotten:
-		e.alone = "It may have been destroyed long ago. If so, remove it with terraform state rm."
+		e.dismissal = "It may have been destroyed long ago. If so, remove it with terraform state rm."
 	case g.mayBeOurs(stamp), g.isMadeAnew(stamp), g.sawKnownToken:
 	default:
 		txn.Assign(t, &g.unknownStates, append(g.unknownStates, state))
-		e.alone = "It was applied with another ledger, so this is probably the wrong store. " + advice.Store(t.Store)
+		e.dismissal = "It was applied with another ledger, so this is probably the wrong store. " + advice.Store(t.Store)
 	}
 	return e
 }
@@ -115,18 +120,22 @@ func (g *Guard) weighMissing(state record.State, stamp record.Stamp) evidence {
 // isOverridden reports whether a forced reopening went on without this very claim.
 func (g *Guard) isOverridden(state record.State, stamp record.Stamp) bool {
 	missed := g.txn.Missed()[state.Token]
-	return missed != nil && missed.Overridden && missed.Revision == state.Revision && missed.Place == stamp.Place
+	if missed == nil || !missed.Overridden {
+		return false
+	}
+	// A token has one record, so two clones would otherwise close the pool in turn.
+	return missed.Revision == state.Revision && missed.Place == stamp.Place || g.MayBeOfClone(state)
 }
 
-// mayBeOurs reports whether nothing shows that a stamp is another ledger's. One with
-// no birth may have had another ID, since that went by the token of its pool.
+// mayBeOurs reports whether a stamp could be this ledger's. One with no Born took its ID from the pool's
+// token, which a replacement changed, so there the address decides.
 func (g *Guard) mayBeOurs(stamp record.Stamp) bool {
 	id := g.txn.Identity()
 	return stamp.Ledger == "" || id.AnswersTo(stamp) || id.Born == 0 && stamp.Place == g.txn.Place()
 }
 
-// isMadeAnew reports whether this ledger has taken the place of a stamp's. It is then
-// younger. One that also has another store, and its pool from another workspace, is just another environment.
+// isMadeAnew reports whether this ledger was created after a stamp, and so may replace a lost one. If both
+// the store and the pool's workspace differ, it is another environment instead.
 func (g *Guard) isMadeAnew(stamp record.Stamp) bool {
 	here := g.stampNow()
 	otherWorkspace := stamp.PoolWorkspace != "" && here.PoolWorkspace != "" && stamp.PoolWorkspace != here.PoolWorkspace
@@ -134,7 +143,7 @@ func (g *Guard) isMadeAnew(stamp record.Stamp) bool {
 }
 
 func (g *Guard) act(problems *problem.List, e evidence, state record.State) {
-	if e.alone == "" {
+	if e.dismissal == "" {
 		g.closeFor(e, state)
 	}
 	g.refuse(problems, g.explainRefusal(e))

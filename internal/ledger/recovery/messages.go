@@ -8,7 +8,10 @@ import (
 	"github.com/portplan/terraform-provider-portplan/internal/problem"
 )
 
-const lagAdvice = "The store is a standby, which is probably just behind its primary: plan again in a moment, or use the primary."
+const (
+	lagAdvice        = "The store is a standby, which is probably just behind its primary: plan again in a moment, or use the primary."
+	overriddenAdvice = "The pool was reopened without it. If this state belongs to another ledger, set that store. If its ports are in use here, rebuild from it; if not, remove it with terraform state rm."
+)
 
 func (g *Guard) describeMissing(state record.State) string {
 	if g.txn.Claim(state.Token) != nil {
@@ -30,8 +33,8 @@ func (g *Guard) explainRefusal(e evidence) string {
 	t := g.txn
 	fact := fmt.Sprintf("In pool %q of %s, %s. Every port in state is kept, but", t.Name, t.Store, e.why)
 	switch {
-	case e.alone != "":
-		return fmt.Sprintf("%s this workspace gets no new numbers and no data source.\n\n%s", fact, e.alone)
+	case e.dismissal != "":
+		return fmt.Sprintf("%s this workspace gets no new numbers and no data source.\n\n%s", fact, e.dismissal)
 	case g.Closure() == nil && t.Server().Standby:
 		return fmt.Sprintf("%s this run gets no new numbers and no data source.\n\n%s", fact, lagAdvice)
 	case g.Closure() == nil:

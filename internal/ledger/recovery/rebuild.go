@@ -44,8 +44,11 @@ func (g *Guard) Rebuild(files []File, force bool) (Rebuilt, problem.List) {
 	if problems.Failed() {
 		return Rebuilt{}, problems
 	}
-	for _, state := range states {
+	for i, state := range states {
 		g.restore(&problems, state, "", &counts)
+		if i == 0 {
+			g.meetStamps(states...) // All at once, or each later stamp would rewrite the closure.
+		}
 	}
 	return counts, problems
 }
@@ -77,7 +80,7 @@ func (g *Guard) restore(problems *problem.List, state record.State, workspace st
 
 	claim, status := t.Compare(state)
 	switch {
-	case status == record.Missing, status == record.Current && private.Unrecorded, t.Retired()[state.Token].Ending == record.Dropped:
+	case status == record.Missing, status == record.Current && private.Unrecorded, t.Retired()[state.Token].Ending == record.EndedByRelease:
 		claim = g.recordState(problems, state, workspace, claim)
 		counts.Restored++
 		g.noteRealLoss("a rebuild found changes that a failover had lost", record.CauseLoss)

@@ -23,7 +23,7 @@ func (g *Guard) StampChanged(kind record.Kind, earlier record.Private) record.Pr
 // last changed in this store, its new stamp is evidence only about this one.
 func (g *Guard) StampRead(kind record.Kind, earlier record.Private) record.Private {
 	old, now := earlier.Stamp, g.stampNow()
-	now.Local = old.Local || old.Place != now.Place
+	now.OnlyRead = old.OnlyRead || old.Place != now.Place
 	recent := now.At-old.At < record.Day.Milliseconds()
 	if recent && old.Ledger == now.Ledger && old.Epoch == now.Epoch && old.Serial == now.Serial {
 		now = old // An apply with no changes then leaves state as it is.

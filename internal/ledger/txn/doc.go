@@ -7,7 +7,7 @@
 // succeeds only if the pool is still as the rules saw it. Otherwise their work
 // is undone, and they run again on the pool as it is then. So a rule must change
 // records only through the Txn, and its own package's memory only through
-// Assign, Remember and Forget.
+// Assign, Remember and OnUndo.
 //
 // Once the store has refused a write for lack of rights, the run is read-only:
 // the rules run again, and their writes are dropped.

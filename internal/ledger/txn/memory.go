@@ -12,15 +12,13 @@ func Assign[T any](t *Txn, variable *T, value T) {
 
 // Remember changes a map's entry, undoably.
 func Remember[K comparable, V any](t *Txn, entries map[K]V, key K, value V) {
-	Forget(t, entries, key)
+	old, existed := entries[key]
 	entries[key] = value
-	t.OnUndo(func() { delete(entries, key) })
-}
-
-// Forget deletes a map's entry, undoably.
-func Forget[K comparable, V any](t *Txn, entries map[K]V, key K) {
-	if old, existed := entries[key]; existed {
-		delete(entries, key)
-		t.OnUndo(func() { entries[key] = old })
-	}
+	t.OnUndo(func() {
+		if existed {
+			entries[key] = old
+		} else {
+			delete(entries, key)
+		}
+	})
 }
