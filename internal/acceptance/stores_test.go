@@ -151,7 +151,7 @@ func testMovingIn(t *testing.T, server *testbed.Store) {
 	for _, w := range []*testbed.Workspace{tenant, owner} {
 		w.With("PORTPLAN_REPAIR=rebuild").Must("plan", "-refresh-only")
 	}
-	latecomer.Refuses("plan", "being rebuilt")
+	latecomer.Refuses("plan", "Pool is closed")
 	owner.With("PORTPLAN_REPAIR=done").Must("plan", "-refresh-only")
 
 	tenant.ExpectNoChanges()
