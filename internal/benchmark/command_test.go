@@ -11,6 +11,7 @@ import (
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/store/sqlite"
+	"github.com/portplan/terraform-provider-portplan/internal/testbed"
 	"github.com/portplan/terraform-provider-portplan/internal/testbed/browser"
 )
 
@@ -69,12 +70,20 @@ func medianOfThree(action func()) float64 {
 	return seconds[1]
 }
 
-// BenchmarkCommand times the command and its report, on 60,000 claims and 100,000 changes.
+var commandLines = []string{
+	"who 31022", "status all", "log all --port 31022", "workspaces", "metrics", "check", "report", "release --workspace cop*",
+}
+
+// BenchmarkCommand times the command on a small pool, and on one of 60,000 claims
+// and 100,000 changes. It also times the large one's report in a browser.
 func BenchmarkCommand(b *testing.B) {
 	setting := crowd(b, 60_000, 1, 1)
 	lengthenHistory(b, setting, 100_000)
-	w, tab := workspace(b, newServices, setting), browser.Start(b)
-	page := []byte(w.MustPortplan("report").Output)
+	small, large := workspace(b, newServices, crowd(b, 100, 1, 1)), workspace(b, newServices, setting)
+	page, tab := []byte(large.MustPortplan("report").Output), browser.Start(b)
+	timeBoth := func(label string, action func(w *testbed.Workspace)) {
+		printRow(label, medianOfThree(func() { action(small) }), medianOfThree(func() { action(large) }))
+	}
 	inPage := func(script string) func() {
 		return func() { tab.Do(chromedp.Evaluate(script+"; document.body.offsetHeight", nil)) }
 	}
@@ -82,14 +91,12 @@ func BenchmarkCommand(b *testing.B) {
 		return inPage(fmt.Sprintf(`byId("search").value = %q; byId("search").dispatchEvent(new Event("input"))`, text))
 	}
 	for b.Loop() {
-		printHeading("60,000 claims, 100,000 changes", "Seconds", "Times the plan")
-		plan := medianOfThree(func() { w.Must("plan", "-var=n=1") })
-		printRow("`terraform plan` of one service", plan, 1.0)
-		for _, line := range []string{"who 31022", "status all", "log all --port 31022", "report"} {
-			seconds := medianOfThree(func() { w.MustPortplan(strings.Fields(line)...) })
-			printRow("`portplan "+line+"`", seconds, seconds/plan)
+		printHeading("Seconds", "100 claims", "60,000 claims")
+		timeBoth("`terraform plan` of one service", func(w *testbed.Workspace) { w.Must("plan", "-var=n=1") })
+		for _, line := range commandLines {
+			timeBoth("`portplan "+line+"`", func(w *testbed.Workspace) { w.MustPortplan(strings.Fields(line)...) })
 		}
-		printHeading(fmt.Sprintf("Its report (%d MB) in Chromium", len(page)>>20), "Seconds")
+		printHeading(fmt.Sprintf("The large report (%d MB) in Chromium", len(page)>>20), "Seconds")
 		printRow("Open", medianOfThree(func() { tab.Open(page) }))
 		printRow("Search for a port", medianOfThree(search("31022")))
 		printRow("Search for a name", medianOfThree(search("copy-1")))

@@ -16,8 +16,8 @@ import (
 func crowd(b *testing.B, copies, size, stride int) string {
 	b.Helper()
 	config := widePool + `
-resource "portplan_app" "model" {
-  name      = "model"
+resource "portplan_app" "backend" {
+  name      = "backend"
   pool      = portplan_pool.all.name
   addresses = ["127.0.0.5"]
   ports     = { http = { host_port = 1 } }
@@ -25,7 +25,7 @@ resource "portplan_app" "model" {
 resource "portplan_service" "model" {
   name  = "model"
   pool  = portplan_pool.all.name
-  apps  = [portplan_app.model]
+  apps  = [portplan_app.backend]
   ports = { http = { port = 2 } }
 }`
 	return ledgerOfCopies(b, config, "all", ledger.Service, copies, func(run *ledger.Run, model []byte, i int) error {
@@ -50,7 +50,7 @@ func BenchmarkDataSources(b *testing.B) {
 		ledgers := []string{crowd(b, 10, 1, 1), crowd(b, 1000, 1, 1), crowd(b, 10_000, 1, 1)}
 		for _, source := range [][2]string{
 			{"service", "pool = \"all\"\nname = \"model\""},
-			{"app", "pool = \"all\"\nname = \"model\""},
+			{"app", "pool = \"all\"\nname = \"backend\""},
 			{"services", `pool = "all"`},
 			{"apps", `pool = "all"`},
 			{"pool", `name = "all"`},

@@ -1,3 +1,3 @@
 // Package benchmark times whole CLI runs. `make bench` runs it, and prints
-// Markdown tables for the performance guide.
+// Markdown tables, of which the performance guide has the chief ones.
 package benchmark

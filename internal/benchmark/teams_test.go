@@ -110,7 +110,7 @@ func BenchmarkTeams(b *testing.B) {
 			printRow(problem.Count(size, "new service"), none, many, many/none)
 		}
 		printHeading("1,000 workspaces", "CPU seconds")
-		for _, line := range []string{"who 31022", "workspaces", "release --workspace team-* --except team-1* --older-than 0s"} {
+		for _, line := range []string{"who 31022", "status all", "metrics", "workspaces", "release --workspace team-* --except team-1* --older-than 0s"} {
 			printRow("`portplan "+line+"`", cpuSeconds(b, func() { members[1].MustPortplan(strings.Fields(line)...) }))
 		}
 	}
