@@ -57,7 +57,7 @@ func newUsage(pool *allocator.Pool, claimed, reserved ports.Set, holds []Hold) U
 }
 
 func allocationsOf(p *record.Pool, all []*record.Claim) []Allocation {
-	var allocations []Allocation
+	allocations := slices.Grow([]Allocation(nil), len(all))
 	for _, claim := range all {
 		for _, port := range record.PortsOutside(claim, record.NumbersOf(p.Successors(claim)...)) {
 			allocation := Allocation{Port: port, Claim: claim}
