@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -112,6 +113,28 @@ func TestCommits(t *testing.T) {
 			}
 			w.check(calls.Wait())
 			w.expect(fmt.Sprint(commits.Load(), " commits are few enough"), commits.Load() <= resources/parallelism+3, true)
+		},
+		"a few resources share a distant store's first commit, and a straggler waits little": func(w *world) {
+			const roundTrip = 60 * time.Millisecond
+			travel := func(context.Context) error {
+				time.Sleep(roundTrip)
+				return nil
+			}
+			run := w.workspace("a").using(watchedStore{w.file, travel, travel}).run(flags{})
+			timePlans := func(names ...string) time.Duration {
+				began := time.Now()
+				var calls sync.WaitGroup
+				for n, name := range names {
+					calls.Go(func() {
+						time.Sleep(time.Duration(n) * time.Millisecond)
+						run.Plan(w.context(), app(name, "http").proposal(nil, nil))
+					})
+				}
+				calls.Wait()
+				return time.Since(began)
+			}
+			w.expect("a load and a commit", timePlans("a", "b", "c"), 2*roundTrip)
+			w.expect("a pause and a commit", timePlans("d"), roundTrip/2+roundTrip)
 		},
 		"a move goes on if the old claim is released meanwhile": func(w *world) {
 			w.platform.deliver(pool(poolName, "100-109"), pool("other", "100-109"))

@@ -16,14 +16,14 @@ import (
 // that its claim reaches state instead of leaking.
 const interruptGrace = 2 * time.Second
 
-func (s *Session) commit(calls []*call, prepared bool) error {
+func (s *Session) commit(ctx context.Context, calls []*call, prepared bool) error {
 	if failure := s.failure.first.Load(); failure != nil {
 		return *failure
 	}
-	if err := calls[0].ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("waiting for pool %q: %w", s.txn.Name, err)
 	}
-	ctx, stop := withGrace(calls[0].ctx)
+	ctx, stop := withGrace(ctx)
 	defer stop()
 
 	if !prepared {

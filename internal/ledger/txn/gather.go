@@ -61,6 +61,8 @@ func (s *Session) awaitCall(timeout <-chan time.Time) bool {
 	select {
 	case <-s.arrived:
 		return true
+	case <-time.After(max(s.latency/2, distant)):
+		return false // Most likely Terraform has no more to ask. If it has, they join the next commit.
 	case <-timeout:
 		return false
 	}

@@ -80,19 +80,26 @@ func (s *Session) Do(ctx context.Context, access Access, rule Rule) error {
 
 func (s *Session) serve() {
 	for s.stillServing() {
-		calls, prepared := s.gather()
-		if len(calls) == 0 {
-			continue
+		if next := s.next(); !s.loaded && next.access == MayWrite {
+			// Load before any rule runs, so that the calls which arrive meanwhile share the first commit.
+			s.answer(next.ctx, nil, false)
 		}
-		began := time.Now()
-		err := s.commit(calls, prepared)
-		if err != nil {
-			s.failure.first.CompareAndSwap(nil, &err)
+		if calls, prepared := s.gather(); len(calls) > 0 {
+			s.answer(calls[0].ctx, calls, prepared)
 		}
-		s.pace = pace{concurrency: len(calls) + s.queued(), latency: time.Since(began)}
-		for _, c := range calls {
-			c.done <- err
-		}
+	}
+}
+
+// answer commits what some calls write, and then lets them return.
+func (s *Session) answer(ctx context.Context, calls []*call, prepared bool) {
+	began := time.Now()
+	err := s.commit(ctx, calls, prepared)
+	if err != nil {
+		s.failure.first.CompareAndSwap(nil, &err)
+	}
+	s.pace = pace{concurrency: len(calls) + s.queued(), latency: time.Since(began)}
+	for _, c := range calls {
+		c.done <- err
 	}
 }
 
@@ -102,6 +109,13 @@ func (s *Session) stillServing() bool {
 	defer s.mutex.Unlock()
 	s.serving = len(s.queue) > 0
 	return s.serving
+}
+
+// next returns the first call of a queue that has one.
+func (s *Session) next() *call {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.queue[0]
 }
 
 func (s *Session) queued() int {
