@@ -90,7 +90,7 @@ func BenchmarkCommand(b *testing.B) {
 	search := func(text string) func() {
 		return inPage(fmt.Sprintf(`byId("search").value = %q; byId("search").dispatchEvent(new Event("input"))`, text))
 	}
-	for b.Loop() {
+	oneRound(b, func() {
 		printHeading("Seconds", "100 claims", "60,000 claims")
 		timeBoth("`terraform plan` of one service", func(w *testbed.Workspace) { w.Must("plan", "-var=n=1") })
 		for _, line := range commandLines {
@@ -101,7 +101,7 @@ func BenchmarkCommand(b *testing.B) {
 		printRow("Search for a port", medianOfThree(search("31022")))
 		printRow("Search for a name", medianOfThree(search("copy-1")))
 		printRow("Sort by owner", medianOfThree(inPage(`document.querySelector("th[data-column=owner] button").click()`)))
-	}
+	})
 	if incidents := tab.Incidents(); len(incidents) > 0 {
 		b.Fatal(incidents)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -114,6 +115,15 @@ func runPhase(b *testing.B, w *testbed.Workspace, phase, size int) sample {
 }
 
 const sizeVariable = "variable \"n\" { type = number }\n"
+
+// oneRound is b.Loop for a benchmark that takes one round, however many are asked for.
+func oneRound(b *testing.B, round func()) {
+	b.Helper()
+	first := sync.OnceFunc(round)
+	for b.Loop() {
+		first()
+	}
+}
 
 // median takes each phase's sample of median time, with its highest memory.
 func median(rounds []lifeCycle) (middle lifeCycle) {
