@@ -80,18 +80,20 @@ func azureBlobs(admin *container.Client) bucket {
 			}
 			return keys
 		},
-		get: func(t testing.TB, key string) []byte {
+		get: func(t testing.TB, key string) ([]byte, error) {
 			blob, err := admin.NewBlobClient(key).DownloadStream(t.Context(), nil)
-			must(t, err)
-			return readAll(t, blob.Body)
+			if err != nil {
+				return nil, err
+			}
+			return readAll(t, blob.Body), nil
 		},
 		put: func(t testing.TB, key string, content []byte) {
 			_, err := admin.NewBlockBlobClient(key).UploadBuffer(t.Context(), content, nil)
 			must(t, err)
 		},
-		remove: func(t testing.TB, key string) {
+		remove: func(t testing.TB, key string) error {
 			_, err := admin.NewBlobClient(key).Delete(t.Context(), nil)
-			must(t, err)
+			return err
 		},
 	}
 }

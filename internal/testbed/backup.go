@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -40,9 +41,9 @@ func copyLedgerFile(t testing.TB, ledger []string) func(testing.TB) {
 // bucket is an administrator's access to a store of objects.
 type bucket struct {
 	list   func(t testing.TB, prefix string) []string
-	get    func(t testing.TB, key string) []byte
+	get    func(t testing.TB, key string) ([]byte, error)
 	put    func(t testing.TB, key string, content []byte)
-	remove func(t testing.TB, key string)
+	remove func(t testing.TB, key string) error
 }
 
 // download copies a ledger's objects, and returns a function that uploads them again.
@@ -50,7 +51,11 @@ func (b bucket) download(t testing.TB, ledger []string) func(testing.TB) {
 	prefix := pathOf(t, ledger) + "/"
 	saved := map[string][]byte{}
 	for _, key := range b.list(t, prefix) {
-		saved[key] = b.get(t, key)
+		content, err := b.get(t, key)
+		b.mustUnlessGone(t, key, err)
+		if err == nil {
+			saved[key] = content
+		}
 	}
 	return func(t testing.TB) {
 		for key, content := range saved {
@@ -58,9 +63,17 @@ func (b bucket) download(t testing.TB, ledger []string) func(testing.TB) {
 		}
 		for _, key := range b.list(t, prefix) {
 			if _, kept := saved[key]; !kept {
-				b.remove(t, key)
+				b.mustUnlessGone(t, key, b.remove(t, key))
 			}
 		}
+	}
+}
+
+// mustUnlessGone allows for a run that is still deleting, in the background, what its last commit replaced.
+func (b bucket) mustUnlessGone(t testing.TB, key string, err error) {
+	t.Helper()
+	if err != nil && slices.Contains(b.list(t, key), key) {
+		t.Fatal(err)
 	}
 }
 

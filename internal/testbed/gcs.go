@@ -131,32 +131,38 @@ func googleError(w http.ResponseWriter, status int, message string) {
 }
 
 func (g *GCS) objects() bucket {
-	send := func(t testing.TB, method, path string, body []byte) []byte {
+	send := func(t testing.TB, method, path string, body []byte) ([]byte, error) {
 		request, err := http.NewRequestWithContext(t.Context(), method, "http://"+g.Emulator+path, bytes.NewReader(body))
 		must(t, err)
 		answer, err := http.DefaultClient.Do(request) //nolint:bodyclose // readAll closes it.
 		must(t, err)
 		content := readAll(t, answer.Body)
 		if answer.StatusCode >= http.StatusMultipleChoices {
-			t.Fatalf("%s %s gave %s: %s", method, path, answer.Status, content)
+			return nil, fmt.Errorf("%s %s gave %s: %s", method, path, answer.Status, content)
 		}
-		return content
+		return content, nil
 	}
 	return bucket{
 		list: func(t testing.TB, prefix string) (keys []string) {
 			var page struct{ Items []struct{ Name string } }
-			must(t, json.Unmarshal(send(t, http.MethodGet, gcsObjects+"?prefix="+url.QueryEscape(prefix), nil), &page))
+			listing, err := send(t, http.MethodGet, gcsObjects+"?prefix="+url.QueryEscape(prefix), nil)
+			must(t, err)
+			must(t, json.Unmarshal(listing, &page))
 			for _, item := range page.Items {
 				keys = append(keys, item.Name)
 			}
 			return keys
 		},
-		get: func(t testing.TB, key string) []byte {
+		get: func(t testing.TB, key string) ([]byte, error) {
 			return send(t, http.MethodGet, gcsObjects+"/"+url.PathEscape(key)+"?alt=media", nil)
 		},
 		put: func(t testing.TB, key string, content []byte) {
-			send(t, http.MethodPost, "/upload"+gcsObjects+"?uploadType=media&name="+url.QueryEscape(key), content)
+			_, err := send(t, http.MethodPost, "/upload"+gcsObjects+"?uploadType=media&name="+url.QueryEscape(key), content)
+			must(t, err)
 		},
-		remove: func(t testing.TB, key string) { send(t, http.MethodDelete, gcsObjects+"/"+url.PathEscape(key), nil) },
+		remove: func(t testing.TB, key string) error {
+			_, err := send(t, http.MethodDelete, gcsObjects+"/"+url.PathEscape(key), nil)
+			return err
+		},
 	}
 }

@@ -102,18 +102,20 @@ func s3Objects(admin *s3.Client) bucket {
 			}
 			return keys
 		},
-		get: func(t testing.TB, key string) []byte {
+		get: func(t testing.TB, key string) ([]byte, error) {
 			object, err := admin.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new(s3Bucket), Key: &key})
-			must(t, err)
-			return readAll(t, object.Body)
+			if err != nil {
+				return nil, err
+			}
+			return readAll(t, object.Body), nil
 		},
 		put: func(t testing.TB, key string, content []byte) {
 			_, err := admin.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(s3Bucket), Key: &key, Body: bytes.NewReader(content)})
 			must(t, err)
 		},
-		remove: func(t testing.TB, key string) {
+		remove: func(t testing.TB, key string) error {
 			_, err := admin.DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: new(s3Bucket), Key: &key})
-			must(t, err)
+			return err
 		},
 	}
 }
