@@ -48,11 +48,11 @@ func lengthenHistory(b *testing.B, setting string, changes int) {
 		}
 		_, releasing := run.Release(b.Context(), "all", selection)
 		_, rebuilding := run.Rebuild(b.Context(), "all", []ledger.StateFile{{Resources: states}}, false)
-		problems = slices.Concat(problems, releasing, rebuilding)
+		// A new run drops the holds that the release has left, so that only history remains.
+		reopening := ledger.NewRun(file, options).Reopen(b.Context(), "all", true)
+		problems = slices.Concat(problems, releasing, rebuilding, reopening)
 		made += 2 * len(states)
 	}
-	// A new run drops the holds that each release has left, so that only history remains.
-	problems.Add(ledger.NewRun(file, options).Reopen(b.Context(), "all", true))
 	if problems.Failed() {
 		b.Fatal(problems)
 	}
