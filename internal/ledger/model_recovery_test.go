@@ -61,6 +61,11 @@ func (m *model) restoreAndNotice(witness *actor) {
 	m.restore(m.theBackup)
 	m.theBackup, m.closed = nil, true
 	m.disturb()
+	for _, a := range m.actors {
+		if a.saved != nil && a.saved.takesOver() {
+			a.stop() // This is the stated limit: such a plan must be made again after a restore.
+		}
+	}
 	for _, s := range m.strangers {
 		s.mayClose = s.kind == "clone" || s.kind == "stale"
 	}

@@ -215,6 +215,12 @@ func (p *savedPlan) getsName(c *change) bool {
 	return c.replace && (c.prior.Name != c.next.Name || c.prior.Token == "")
 }
 
+// takesOver reports whether a plan may end a claim whose token its state lacks.
+func (p *savedPlan) takesOver() bool {
+	imports := func(c *change) bool { return c.prior != nil && c.prior.Token == "" }
+	return p.repair == ledger.Resume || slices.ContainsFunc(p.changes, imports)
+}
+
 func (m *model) disturb() {
 	for _, a := range m.actors {
 		a.disturbed = true
@@ -255,8 +261,7 @@ func (m *model) applyCall(a *actor) {
 	if !a.disturbed {
 		a.applying.ok()
 	}
-	imports := func(c *change) bool { return c.prior != nil && c.prior.Token == "" }
-	m.checkNothingTaken(claims, a, a.saved.repair == ledger.Resume || slices.ContainsFunc(a.saved.changes, imports))
+	m.checkNothingTaken(claims, a, a.saved.takesOver())
 	m.checkQuota(claims, a.saved)
 	for _, other := range m.actors {
 		other.disturbed = other.disturbed || other != a
@@ -299,7 +304,8 @@ func (a *actor) stop() {
 func (m *model) crash(a *actor) {
 	saved, wasApplying := a.saved, a.applying != nil
 	a.stop()
-	if !wasApplying || rapid.Bool().Draw(m.random, "state was saved") {
+	// If both the state and the ledger go back, nothing records what the apply freed, and a rebuild rightly finds two owners.
+	if !wasApplying || m.closed || rapid.Bool().Draw(m.random, "state was saved") {
 		return
 	}
 	made := a.state

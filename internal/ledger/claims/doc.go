@@ -37,6 +37,7 @@
 // second token. A plan that is out of date meets another revision, since no two
 // notes for a name share one. So a note grants nothing: it only lets most
 // strangers fail in the plan. A run that may not write leaves none, and plans revision 1.
+// A restore takes the count of notes back, so plans saved before one must be made again.
 //
 // A replacement that destroys first has its heir and revision in the private state
 // of the plan. PORTPLAN_REPAIR=resume puts a creation under rule 2 without the
