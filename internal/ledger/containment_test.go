@@ -2,6 +2,7 @@ package ledger_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/portplan/terraform-provider-portplan/internal/ledger"
 	"github.com/portplan/terraform-provider-portplan/internal/store"
@@ -155,6 +156,25 @@ func TestStatesOfOtherLedgers(t *testing.T) {
 		},
 		"an older ledger is another environment, even with the pool's workspace name": func(w *world) {
 			w.workspace("platform").using(w.newStore()).deliver(pool(poolName, "100-109"), web).using(w.file).plan().warns("probably the wrong store")
+		},
+		"force is final for a stamp that a closed pool has met": func(w *world) {
+			a := w.workspace("a")
+			w.goBack(func() {
+				a.deliver(web)
+				w.wait(time.Hour)
+				w.platform.plan().apply().ok()
+			})
+			a.plan().ok()
+			w.platform.plan().warns("Pool is closed")
+			w.reopen(true).quiet()
+			w.platform.plan().quiet()
+		},
+		"a claim that is only awaited is not taken for overridden": func(w *world) {
+			a := w.workspace("a")
+			w.goBack(func() { a.deliver(web) })
+			for range 2 {
+				a.plan().warns("every workspace")
+			}
 		},
 		"an overridden claim can still be rebuilt": func(w *world) {
 			a := w.workspace("a")

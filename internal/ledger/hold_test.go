@@ -195,6 +195,12 @@ func TestReadOnlyPlans(t *testing.T) {
 			w.expect("the store", w.backup(), before)
 			saved.apply().quiet()
 		},
+		"they keep nothing of the write that was refused": func(w *world) {
+			run := w.workspace("a").run(onlyReading)
+			_, _ = run.Plan(w.context(), web.proposal(nil, nil))
+			snapshot, _ := run.Snapshot(w.context(), poolName)
+			w.expect("holds", len(snapshot.Holds), 0)
+		},
 		"they check pins": func(w *world) {
 			w.workspace("b").deliver(app("api", "http"))
 			w.workspace("a", app("new", "http"), app("web", "http=100")).plan(onlyReading).fails("Port is taken")

@@ -392,6 +392,8 @@ func TestChangedAddress(t *testing.T) {
 			w.release(byName(web))
 			w.expectClaims("web:80")
 			a.plan().quiet()
+			w.release(byName(web))
+			w.expectClaims()
 		},
 		"a destroy after an abandoned replacement reserves nothing": func(w *world) {
 			a := staticWeb(w)

@@ -173,6 +173,23 @@ func TestResume(t *testing.T) {
 			a.plan(resume).apply(resume).quiet()
 			w.expect("claims", len(w.snapshot(poolName).Claims), 16)
 		},
+		"nor a successor that the run has met, or that an apply cannot see": func(w *world) {
+			a := staticWeb(w)
+			stopped := a.set(web.at("zoo")).plan().start()
+			for range 2 {
+				stopped.step(backwards)
+				stopped.settle()
+			}
+			unrefreshed := a.run(resume)
+			_, problems := unrefreshed.Plan(w.context(), web.proposal(a.state["web"], nil))
+			w.outcome(problems).warns("Replacement is unfinished")
+			refreshed := a.run(resume)
+			refreshed.See(a.state["zoo"].Token)
+			_, _ = refreshed.Read(w.context(), a.states()[0])
+			_, problems = refreshed.Plan(w.context(), web.proposal(a.state["web"], nil))
+			w.outcome(problems).quiet()
+			w.expectClaims("web:80", "web:80")
+		},
 		"it serves one name in two pools": func(w *world) {
 			w.workspace("others").deliver(pool("other", "100"))
 			a := w.workspace("a").deliver(web).set(web, web.in("other").at("zoo"))
