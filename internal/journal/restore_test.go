@@ -48,7 +48,10 @@ func testBackupAndRestore(t *testing.T, server *testbed.Store) {
 	running := load(t, env)
 	set(t, running, services(0, 100))
 	backup := server.BackUp(t, env)
-	set(t, running, services(100, 200))
+	// Another run commits: on a distant store a run's second commit deletes in the
+	// background, which would race with the restore.
+	set(t, load(t, env), services(100, 200))
+	mustSync(t, running)
 	expectRestored(t, load(t, env), "")
 
 	backup.Restore(t)
