@@ -77,18 +77,9 @@ type Request struct {
 
 // Pinned returns the request with each want fixed to its numbers in a holding.
 func (r Request) Pinned(holding Holding) Request {
-	return r.renumbered(func(want Want) maybe.Int { return maybe.Known(holding.Grants[want.Name].Start) })
-}
-
-// OnlyFixed returns the request with every number that is not fixed unknown.
-func (r Request) OnlyFixed() Request {
-	return r.renumbered(func(want Want) maybe.Int { return maybe.UnknownIf(want.Number.Value == 0, want.Number.Value) })
-}
-
-func (r Request) renumbered(number func(Want) maybe.Int) Request {
 	r.Wants = slices.Clone(r.Wants)
 	for i, want := range r.Wants {
-		r.Wants[i].Number = number(want)
+		r.Wants[i].Number = maybe.Known(holding.Grants[want.Name].Start)
 	}
 	return r
 }
