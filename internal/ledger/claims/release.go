@@ -38,8 +38,8 @@ func (s Selection) Names(workspace string) bool {
 }
 
 func (r *Rules) selects(s Selection, workspace string) bool {
-	if !s.Names(workspace) || s.Before.IsZero() {
-		return s.Names(workspace)
+	if named := s.Names(workspace); !named || s.Before.IsZero() {
+		return named
 	}
 	here, dated := r.txn.LastChanges()[workspace]
 	return dated && time.Unix(here, 0).Before(s.Before) && s.LastChanges[workspace].Before(s.Before)
