@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,67 +21,12 @@ const (
 // fileURI escapes an absolute path, so that no part of it is read as an option.
 func fileURI(path string) string {
 	uri := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(5000)",
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		// The page size applies to a new file. Values are large, and each page takes four writes.
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=page_size(32768)",
 	}
 	return uri.String()
-}
-
-// begin starts a request. Opening the file costs as much as a commit, so the last
-// request's connection is kept, but only if nothing has touched the file since:
-// it would go on reading the old ledger after the file was deleted or restored.
-func (s *Store) begin() (end func()) {
-	s.mutex.Lock()
-	found, _ := os.Stat(s.path) // connect reports a failure.
-	untouched := os.SameFile(found, s.left) && found.ModTime().Equal(s.left.ModTime()) && found.Mode() == s.left.Mode()
-	if !untouched {
-		s.db.SetMaxIdleConns(0) // This closes the connection.
-		s.db.SetMaxIdleConns(1)
-	}
-	return func() {
-		defer s.mutex.Unlock()
-		s.left, _ = os.Stat(s.path)
-		if !os.SameFile(found, s.left) {
-			s.left = nil
-		}
-	}
-}
-
-// connect opens the file, and checks without changing it that it is a ledger.
-// It returns store.ErrNotFound for a file that is missing or blank.
-func (s *Store) connect(ctx context.Context) (*sql.Conn, error) {
-	if err := checkPath(s.path); err != nil {
-		return nil, err
-	}
-	conn, err := s.db.Conn(ctx)
-	if err != nil {
-		return nil, explain(err)
-	}
-	if err := checkFormat(conn.QueryRowContext(ctx, formatQuery).Scan); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
-// change runs a statement on a ledger, and returns the number of rows that it changed.
-func (s *Store) change(ctx context.Context, statement string, args ...any) (int64, error) {
-	conn, err := s.connect(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer conn.Close()
-	// A rollback journal keeps every commit in the one file, as WAL would not.
-	// Reusing it spares each commit from creating and removing a file.
-	if _, err := conn.ExecContext(ctx, `PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL`); err != nil {
-		return 0, explainWrite(err)
-	}
-	result, err := conn.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return 0, explainWrite(err)
-	}
-	return result.RowsAffected()
 }
 
 // checkPath looks before SQLite does, which would create a missing file.

@@ -26,6 +26,9 @@ type Store struct {
 	mutex sync.Mutex
 	// left is the file as the last request left it, or nil if that is unknown.
 	left fs.FileInfo
+	// open is kept between requests, until idle fires. It may be nil.
+	open *connection
+	idle *time.Timer
 }
 
 // Open returns the store at path, without touching the file.
@@ -38,20 +41,20 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	db := sql.OpenDB(connector)
-	db.SetConnMaxIdleTime(time.Second) // Windows cannot delete or replace a file that is open.
-	return &Store{path: path, db: db}, nil
+	s := &Store{path: path, db: sql.OpenDB(connector)}
+	s.db.SetMaxIdleConns(0) // Only begin knows when a connection may be used again.
+	s.idle = time.AfterFunc(longestIdle, s.rest)
+	return s, nil
 }
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
-	end := s.begin()
+	end := s.begin(ctx)
 	defer end()
 	conn, err := s.connect(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	defer conn.Close()
 	var value []byte
 	var version store.Version
 	err = conn.QueryRowContext(ctx, `SELECT value, version FROM entries WHERE key = ?`, key).Scan(&value, &version)
@@ -63,7 +66,7 @@ func (s *Store) Get(ctx context.Context, key string) ([]byte, store.Version, err
 
 // Put implements store.Store.
 func (s *Store) Put(ctx context.Context, key string, value []byte, expected store.Version) (store.Version, error) {
-	end := s.begin()
+	end := s.begin(ctx)
 	defer end()
 	version := rand.Text()
 	statement, args := `INSERT INTO entries VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING`, []any{key, version, value}
@@ -88,7 +91,7 @@ func (s *Store) Put(ctx context.Context, key string, value []byte, expected stor
 
 // Delete implements store.Store.
 func (s *Store) Delete(ctx context.Context, key string) error {
-	end := s.begin()
+	end := s.begin(ctx)
 	defer end()
 	_, err := s.change(ctx, `DELETE FROM entries WHERE key = ?`, key)
 	if errors.Is(err, store.ErrNotFound) {
@@ -99,7 +102,7 @@ func (s *Store) Delete(ctx context.Context, key string) error {
 
 // List implements store.Store.
 func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
-	end := s.begin()
+	end := s.begin(ctx)
 	defer end()
 	conn, err := s.connect(ctx)
 	if errors.Is(err, store.ErrNotFound) {
@@ -108,7 +111,6 @@ func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close()
 	rows, err := conn.QueryContext(ctx, `SELECT key FROM entries WHERE substr(key, 1, length(?1)) = ?1 ORDER BY key`, prefix)
 	if err != nil {
 		return nil, explain(err)
@@ -130,7 +132,10 @@ func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
 func (s *Store) Restored(store.Version) store.Loss { return store.Loss{} }
 
 // Close implements store.Store.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.rest()
+	return s.db.Close()
+}
 
 // String implements store.Store.
 func (s *Store) String() string { return s.path }
