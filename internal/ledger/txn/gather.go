@@ -3,25 +3,16 @@ package txn
 import "time"
 
 const (
-	// A write waits for others to join it for a few times as long as a commit takes.
-	lingerFactor, longestLinger = 4, 100 * time.Millisecond
-	// distant is the latency above which a commit costs more than Terraform's work on its calls.
-	distant = 10 * time.Millisecond
+	// longestLinger is how long a write waits for others to join it, while calls keep coming.
+	longestLinger = 100 * time.Millisecond
+	// longestGap is how long Terraform may take between two calls when it has more to ask.
+	longestGap = 10 * time.Millisecond
 )
 
 // pace is how many calls were in progress at the last commit, and how long it took.
 type pace struct {
 	concurrency int
 	latency     time.Duration
-}
-
-// enough reports whether a commit should go ahead with a number of calls. With a
-// near store it leaves some out, so that Terraform has work while it is made.
-func (p pace) enough(calls int) bool {
-	if p.latency >= distant {
-		return calls >= p.concurrency
-	}
-	return 3*calls >= 2*p.concurrency
 }
 
 // gather answers the queued calls that need nothing from the store, and returns
@@ -32,7 +23,7 @@ func (s *Session) gather() (calls []*call, prepared bool) {
 	// Writers run last. Otherwise the plan that precedes each apply would see their
 	// changes, and wait for one commit before its own.
 	var writers []*call
-	linger := time.After(min(lingerFactor*s.latency, longestLinger))
+	linger := time.After(longestLinger)
 	for lingering := true; lingering; {
 		for _, c := range s.take() {
 			if c.access == MustWrite {
@@ -48,7 +39,7 @@ func (s *Session) gather() (calls []*call, prepared bool) {
 			c.done <- nil
 		}
 		count := len(calls) + len(writers)
-		lingering = count > 0 && !s.enough(count) && s.awaitCall(linger)
+		lingering = count > 0 && count < s.concurrency && s.awaitCall(linger)
 	}
 	for _, c := range writers {
 		prepared = prepared && !c.rule() && s.txn.hasChanges()
@@ -61,7 +52,7 @@ func (s *Session) awaitCall(timeout <-chan time.Time) bool {
 	select {
 	case <-s.arrived:
 		return true
-	case <-time.After(max(s.latency/2, distant)):
+	case <-time.After(max(s.latency/2, longestGap)):
 		return false // Most likely Terraform has no more to ask. If it has, they join the next commit.
 	case <-timeout:
 		return false
