@@ -23,7 +23,7 @@ type freeSpace struct {
 	*allocation
 	rivals func(Use) Rivals
 	byKey  map[spaceKey]*ports.Set
-	areas  map[areaKey]*area
+	byArea map[area]*ports.Set
 	// rangeProtocols is those of all the wants, or 0 if some are unknown.
 	rangeProtocols ports.Protocols
 }
@@ -34,26 +34,16 @@ type spaceKey struct {
 	availability availability
 }
 
-// areaKey names the part of a spaceKey's numbers that one round searches in one role.
-type areaKey struct {
+// area is the part of a spaceKey's numbers that one round searches in one role.
+type area struct {
 	spaceKey
 	role string
 	// round is an index into takenLast.
 	round int
 }
 
-// area is the numbers among which one round of a search looks.
-type area struct {
-	areaKey
-	// domain is what hashes range over. It does not depend on what others have, so
-	// that one pick does not shift the rest.
-	domain      ports.Set
-	domainCount int
-	numbers     ports.Set
-}
-
 func (a *allocation) newFreeSpace(rivals func(Use) Rivals) *freeSpace {
-	s := &freeSpace{allocation: a, rivals: rivals, byKey: map[spaceKey]*ports.Set{}, areas: map[areaKey]*area{}}
+	s := &freeSpace{allocation: a, rivals: rivals, byKey: map[spaceKey]*ports.Set{}, byArea: map[area]*ports.Set{}}
 	if a.request.Contiguous {
 		s.rangeProtocols = a.allProtocols()
 	}
@@ -91,12 +81,14 @@ func (s *freeSpace) numbersIn(key spaceKey) ports.Set {
 	return numbers
 }
 
-func (s *freeSpace) area(key areaKey) *area {
-	if s.areas[key] == nil {
-		domain := s.pool.roles[key.role].automatic.Minus(s.takenLast()[key.round])
-		s.areas[key] = &area{areaKey: key, domain: domain, domainCount: domain.Len(), numbers: domain.Intersect(s.numbersIn(key.spaceKey))}
+func (s *freeSpace) domainOf(in area) domain { return s.pool.roles[in.role].rounds[in.round] }
+
+// leftIn returns the numbers that an area can still give.
+func (s *freeSpace) leftIn(in area) ports.Set {
+	if s.byArea[in] == nil {
+		s.byArea[in] = new(s.domainOf(in).Intersect(s.numbersIn(in.spaceKey)))
 	}
-	return s.areas[key]
+	return *s.byArea[in]
 }
 
 // remove takes out a block that the owner has just been granted.
@@ -110,9 +102,9 @@ func (s *freeSpace) remove(block ports.Block, protocols ports.Protocols) {
 			numbers.Remove(block)
 		}
 	}
-	for key, area := range s.areas {
-		if affected(key.spaceKey) {
-			area.numbers.Remove(block)
+	for in, numbers := range s.byArea {
+		if affected(in.spaceKey) {
+			numbers.Remove(block)
 		}
 	}
 }

@@ -53,9 +53,19 @@ type role struct {
 	ports ports.Set
 	// automatic is the ports that are not static. Hashes range over it, so
 	// that excluding a port does not shift every other pick.
-	automatic      ports.Set
-	automaticCount int
+	automatic domain
+	// rounds has what each round of a search leaves of automatic.
+	rounds []domain
 }
+
+// domain is numbers that hashes range over. It does not depend on what others
+// have, so that one pick does not shift the rest.
+type domain struct {
+	ports.Set
+	count int
+}
+
+func domainOf(set ports.Set) domain { return domain{set, set.Len()} }
 
 // NewPool checks a definition. Messages call the pool by label, such as `pool "nodes"`.
 func NewPool(label string, definition Definition) (*Pool, problem.List) {
@@ -136,8 +146,11 @@ func (p *Pool) addRoles(problems *problem.List, texts map[string]string) {
 }
 
 func (p *Pool) addRole(name string, set ports.Set) {
-	automatic := set.Minus(p.static)
-	p.roles[name] = role{ports: set, automatic: automatic, automaticCount: automatic.Len()}
+	r := role{ports: set, automatic: domainOf(set.Minus(p.static))}
+	for _, leftOut := range p.takenLast() {
+		r.rounds = append(r.rounds, domainOf(r.automatic.Minus(leftOut)))
+	}
+	p.roles[name] = r
 }
 
 // Ports returns every number in the pool, excluded ones too.
@@ -192,7 +205,7 @@ func (p *Pool) inRoles(names []string, static bool) ports.Set {
 		if static {
 			return p.roles[name].ports
 		}
-		return p.roles[name].automatic
+		return p.roles[name].automatic.Set
 	}
 	set := numbersOf(names[0])
 	for _, name := range names[1:] {

@@ -35,16 +35,16 @@ func (s *freeSpace) search(q query) (start int, found bool) {
 		levels = levels[1:] // With one owner for each number, free is unusedAnywhere.
 	}
 	for _, role := range roles {
-		for round := range s.takenLast() {
+		for round := range s.pool.takenLast() {
 			for _, availability := range levels {
-				if start, found := s.searchArea(q, s.area(areaKey{spaceKey{protocols, availability}, role, round})); found {
+				if start, found := s.searchArea(q, area{spaceKey{protocols, availability}, role, round}); found {
 					return start, true
 				}
 			}
 		}
 	}
 	for _, role := range roles {
-		if start, found := s.searchArea(q, s.area(areaKey{spaceKey{protocols, lastResort}, role, len(s.takenLast()) - 1})); found {
+		if start, found := s.searchArea(q, area{spaceKey{protocols, lastResort}, role, len(s.pool.takenLast()) - 1}); found {
 			return start, true
 		}
 	}
@@ -52,26 +52,17 @@ func (s *freeSpace) search(q query) (start int, found bool) {
 }
 
 // searchArea applies the pool's strategy.
-func (s *freeSpace) searchArea(q query, in *area) (start int, found bool) {
-	candidates := in.numbers
-	if avoid := q.leader().Avoid; !avoid.Empty() {
-		candidates = candidates.Minus(avoid)
-	}
-	if candidates.Empty() {
-		return 0, false
-	}
-	isTakenLast := s.takenLast()[in.round].Touches
-	accept := func(start int) bool {
-		return candidates.Covers(ports.Block{Start: start, Size: q.run}) && !slices.Contains(q.skipped, start) && s.fits(q.group, start, in.availability) &&
-			!slices.ContainsFunc(q.group[1:], func(m member) bool { return isTakenLast(m.blockAt(start)) })
-	}
+func (s *freeSpace) searchArea(q query, in area) (start int, found bool) {
+	accept := func(start int) bool { return s.accepts(q, in, start) }
 	switch {
 	case in.availability == lastResort && q.run == 1:
-		return s.pickLastResort(q.leader(), candidates, accept)
+		return s.pickLastResort(q.leader(), s.candidates(q, in), accept)
 	case s.pool.strategy == Lowest:
-		return scanUp(candidates, 0, q.run, accept)
+		return scanUp(s.candidates(q, in), 0, q.run, accept)
 	case q.packed:
-		return scanDown(candidates, q.run, accept)
+		return scanDown(s.candidates(q, in), q.run, accept)
+	case !s.domainOf(in).Overlaps(s.numbersIn(in.spaceKey)):
+		return 0, false
 	}
 	for probe := range mostProbes {
 		start = s.hashedStart(q.leader(), in, probe)
@@ -79,23 +70,41 @@ func (s *freeSpace) searchArea(q query, in *area) (start int, found bool) {
 			return start, true
 		}
 	}
+	candidates := s.candidates(q, in)
 	if start, found := scanUp(candidates, start, q.run, accept); found {
 		return start, true
 	}
 	return scanUp(candidates, 0, q.run, accept)
 }
 
+// accepts reports whether a group may start at a number.
+func (s *freeSpace) accepts(q query, in area, start int) bool {
+	run := ports.Block{Start: start, Size: q.run}
+	if !s.domainOf(in).Covers(run) || !s.numbersIn(in.spaceKey).Covers(run) || q.leader().Avoid.Touches(run) {
+		return false
+	}
+	isTakenLast := func(m member) bool { return s.pool.takenLast()[in.round].Touches(m.blockAt(start)) }
+	return !slices.Contains(q.skipped, start) && s.fits(q.group, start, in.availability) && !slices.ContainsFunc(q.group[1:], isTakenLast)
+}
+
+// candidates returns the numbers that are worth scanning.
+func (s *freeSpace) candidates(q query, in area) ports.Set {
+	if avoid := q.leader().Avoid; !avoid.Empty() {
+		return s.leftIn(in).Minus(avoid)
+	}
+	return s.leftIn(in)
+}
+
 // hashedStart returns the start that a want tries at some probe. Each probe is
 // a new hash, so two wants that collide once rarely collide again. The first probe
 // ranges over the whole role, and must not change: environments rely on it to agree.
-func (s *freeSpace) hashedStart(leader member, in *area, probe int) int {
-	role := s.pool.roles[in.role]
-	text, domain, count := s.request.Seed+"\x00"+leader.Name, role.automatic, role.automaticCount
+func (s *freeSpace) hashedStart(leader member, in area, probe int) int {
+	text, among := s.request.Seed+"\x00"+leader.Name, s.pool.roles[in.role].automatic
 	if probe > 0 {
-		text, domain, count = text+"\x00"+strconv.Itoa(probe), in.domain, in.domainCount
+		text, among = text+"\x00"+strconv.Itoa(probe), s.domainOf(in)
 	}
 	sum := sha256.Sum256([]byte(text))
-	return domain.Nth(int(binary.BigEndian.Uint64(sum[:]) % uint64(count)))
+	return among.Nth(int(binary.BigEndian.Uint64(sum[:]) % uint64(among.count)))
 }
 
 func scanUp(candidates ports.Set, from, size int, accept func(start int) bool) (int, bool) {

@@ -23,8 +23,8 @@ var (
 
 // takenLast returns the numbers that each round of a search leaves out. The last
 // round leaves out none.
-func (a *allocation) takenLast() []ports.Set {
-	if a.pool.strategy == Lowest {
+func (p *Pool) takenLast() []ports.Set {
+	if p.strategy == Lowest {
 		return takenLastByLowest
 	}
 	return takenLastByHash

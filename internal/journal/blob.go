@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -65,13 +66,18 @@ func readBlob[T any](ctx context.Context, f folder, b blob, decode func([]byte) 
 	return decoded, nil
 }
 
+// compressors are reused, since a new one takes a megabyte.
+var compressors = sync.Pool{New: func() any {
+	writer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // Only an invalid level fails.
+	return writer
+}}
+
 func compress(data []byte) ([]byte, error) {
 	var compressed bytes.Buffer
-	writer, err := gzip.NewWriterLevel(&compressed, gzip.BestSpeed)
-	if err != nil {
-		return nil, err
-	}
-	_, err = writer.Write(data)
+	writer := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(writer)
+	writer.Reset(&compressed)
+	_, err := writer.Write(data)
 	err = errors.Join(err, writer.Close())
 	return compressed.Bytes(), err
 }

@@ -94,6 +94,16 @@ func TestSetAgreesWithAList(t *testing.T) {
 			t.Fatalf("the set is %q (%v), want %v", set, err, list)
 		}
 
+		other := blocks.Draw(t, "other")
+		if set.Overlaps(ports.SetOf(other)) != slices.ContainsFunc(list, other.Has) {
+			t.Fatalf("%q is wrong about whether it has any of %v", set, other)
+		}
+		joined := ports.SetOf(other)
+		joined.AddAll(set)
+		if want := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(list), other.All())))); !slices.Equal(slices.Collect(joined.All()), want) {
+			t.Fatalf("%v and %q together are %q", other, set, joined)
+		}
+
 		size := rapid.IntRange(1, 80).Draw(t, "size")
 		var fits []ports.Block
 		for i, start := range list {

@@ -30,6 +30,9 @@ func (s *Set) Add(block Block) {
 	}
 }
 
+// AddAll adds another set's numbers.
+func (s *Set) AddAll(other Set) { s.bits.InPlaceUnion(&other.bits) }
+
 // Remove removes a block's numbers.
 func (s *Set) Remove(block Block) {
 	for number := range block.All() {
@@ -85,6 +88,9 @@ func (s Set) Touches(block Block) bool {
 	}
 	return false
 }
+
+// Overlaps reports whether the sets share a number.
+func (s Set) Overlaps(other Set) bool { return s.bits.IntersectionCardinality(&other.bits) > 0 }
 
 // Nth returns the number with n others below it. n must be less than Len.
 func (s Set) Nth(n int) int { return int(s.bits.Select(uint(n))) }

@@ -41,7 +41,8 @@ func (n neighbourhood) wouldClash(rule allocator.UniquePer, block ports.Block, u
 func (n neighbourhood) against(use allocator.Use) allocator.Rivals {
 	t := n.txn
 	// Where the owner has numbers itself, only what others have there counts.
-	taken := t.Claimed().Clashing(n.rule, use).Union(t.Reserved().Clashing(n.rule, use))
+	taken := t.Claimed().Clashing(n.rule, use)
+	taken.AddAll(t.Reserved().Clashing(n.rule, use))
 	for block := range n.ownNumbers().Blocks() {
 		taken.Remove(block)
 		for r := range n.rivals(block, use) {
@@ -58,11 +59,11 @@ func (n neighbourhood) against(use allocator.Use) allocator.Rivals {
 			}
 		}
 	}
-	if !n.expected.Empty() || len(t.Missed()) > 0 {
-		held = held.Union(n.expected).Union(t.MissedNumbers().Clashing(n.rule, use))
-	}
+	held.AddAll(n.expected)
+	held.AddAll(t.MissedNumbers().Clashing(n.rule, use))
 	asked := n.asked.Clashing(n.rule, use)
-	return allocator.Rivals{Taken: taken.Union(asked), Asked: asked, Promised: n.picked.Clashing(n.rule, use), Held: held}
+	taken.AddAll(asked)
+	return allocator.Rivals{Taken: taken, Asked: asked, Promised: n.picked.Clashing(n.rule, use), Held: held}
 }
 
 // rank orders held numbers: the lowest is picked first.

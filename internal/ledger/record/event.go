@@ -88,12 +88,13 @@ func PortsOutside(claim *Claim, set ports.Set) []Port {
 func NewEvent(action Action, before, after *Claim) Event {
 	subject := cmp.Or(after, before)
 	before, after = cmp.Or(before, &Claim{Owner: subject.Owner}), cmp.Or(after, &Claim{})
+	had, has := before.Numbers(), after.Numbers()
 	event := Event{
 		Action: action, Owner: subject.Owner, Addresses: subject.Addresses, FormerWorkspace: before.Workspace,
-		Added: PortsOutside(after, before.Numbers()),
-		Freed: PortsOutside(before, after.Numbers()),
+		Added: PortsOutside(after, had),
+		Freed: PortsOutside(before, has),
+		Kept:  PortsOutside(after, has.Minus(had)),
 	}
-	event.Kept = PortsOutside(after, after.Numbers().Minus(before.Numbers()))
 	if before.Name != subject.Name {
 		event.FormerName = before.Name
 	}
