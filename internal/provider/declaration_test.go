@@ -31,7 +31,7 @@ func TestNothingHasAMethodThatWouldBeIgnored(t *testing.T) {
 			}
 		}
 	}
-	server := NewServer("test").(direct.Server)
+	server := NewServer("test").(*direct.Server)
 	for name, r := range server.Resources {
 		check(name, r)
 	}

@@ -64,7 +64,7 @@ func NewServer(version string) tfprotov6.ProviderServer {
 			newClaimDataSource(port),
 		},
 	}
-	server := direct.Server{
+	server := &direct.Server{
 		Framework:   providerserver.NewProtocol6(p)().(direct.Framework),
 		Resources:   map[string]direct.Resource{},
 		DataSources: map[string]direct.DataSource{},

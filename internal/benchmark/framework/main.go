@@ -18,7 +18,7 @@ import (
 )
 
 func main() {
-	usual := portplan.NewServer("framework").(direct.Server)
+	usual := portplan.NewServer("framework").(*direct.Server)
 	s := server{ProviderServer: providerserver.NewProtocol6(resources(usual.Resources))(), usual: usual}
 	if err := portplan.Serve(s, false); err != nil {
 		log.Fatal(err)
@@ -28,7 +28,7 @@ func main() {
 // server leaves the usual server to open the ledger, which its resources share.
 type server struct {
 	tfprotov6.ProviderServer
-	usual direct.Server
+	usual *direct.Server
 }
 
 func (s server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {

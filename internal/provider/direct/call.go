@@ -1,6 +1,8 @@
 package direct
 
 import (
+	"reflect"
+
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -51,10 +53,16 @@ func (c *call) encodeAs(valueType tftypes.Type, value tftypes.Value) *tfprotov6.
 
 // encodeOrEcho saves encoding a value that is the same as one that Terraform sent.
 func (c *call) encodeOrEcho(value, sent tftypes.Value, sentWire *tfprotov6.DynamicValue) *tfprotov6.DynamicValue {
-	if !c.failed() && tfvalue.Same(value, sent) {
+	if !c.failed() && (isCopy(value, sent) || tfvalue.Same(value, sent)) {
 		return sentWire
 	}
 	return c.encode(value)
+}
+
+// isCopy reports whether an object was passed on as it came, without comparing its attributes.
+func isCopy(object, original tftypes.Value) bool {
+	address := func(v tftypes.Value) uintptr { return reflect.ValueOf(tfvalue.Attributes(v)).Pointer() }
+	return !object.IsNull() && !original.IsNull() && address(object) == address(original)
 }
 
 // diagnostics must be called last, since encoding can fail.

@@ -17,14 +17,14 @@ type DataSource interface {
 
 // ValidateDataResourceConfig implements tfprotov6.DataSourceServer. It checks
 // only what the schema declares, since the rest needs the ledger.
-func (s Server) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+func (s *Server) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
 	c := call{schema: s.DataSources[req.TypeName].DirectSchema()}
 	c.checkNumbers(c.decode(req.Config))
 	return &tfprotov6.ValidateDataResourceConfigResponse{Diagnostics: c.diagnostics()}, nil
 }
 
 // ReadDataSource implements tfprotov6.DataSourceServer.
-func (s Server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+func (s *Server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
 	source := s.DataSources[req.TypeName]
 	c := call{schema: source.DirectSchema()}
 	if deferred := s.deferral(req.TypeName, req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed); deferred != nil {

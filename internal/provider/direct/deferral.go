@@ -8,7 +8,7 @@ import (
 )
 
 // deferral returns nil unless a call about a type is to be put off.
-func (s Server) deferral(typeName string, clientAllows bool) *tfprotov6.Deferred {
+func (s *Server) deferral(typeName string, clientAllows bool) *tfprotov6.Deferred {
 	if !clientAllows || s.Defer == nil || !s.Defer(typeName) {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (c *call) unknown() *tfprotov6.DynamicValue {
 
 // ImportResourceState implements tfprotov6.ResourceServer. The framework serves
 // each import that is not deferred.
-func (s Server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+func (s *Server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
 	deferred := s.deferral(req.TypeName, req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed)
 	if deferred == nil {
 		return s.Framework.ImportResourceState(ctx, req)

@@ -119,8 +119,8 @@ func (p testProvider) DataSources(context.Context) []func() datasource.DataSourc
 }
 
 // serve returns a server for a resource and a data source. Its Framework gives the answers to compare with.
-func serve(r *thing, d source) direct.Server {
-	return direct.Server{
+func serve(r *thing, d source) *direct.Server {
+	return &direct.Server{
 		Framework:   providerserver.NewProtocol6(testProvider{r, d})().(direct.Framework),
 		Resources:   map[string]direct.Resource{typeName: r},
 		DataSources: map[string]direct.DataSource{typeName: d},

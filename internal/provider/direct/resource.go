@@ -13,6 +13,7 @@ import (
 // does not exist.
 type Resource interface {
 	DirectSchema() *Schema
+	// Validate must refuse nothing that Plan accepts.
 	Validate(config tftypes.Value) problem.List
 	// Plan gets the configuration with the schema's defaults filled in, or null
 	// for a destroy. In the second plan of a replacement, prior has a null Value
@@ -49,9 +50,12 @@ type Plan struct {
 	Private []byte
 }
 
-// ValidateResourceConfig implements tfprotov6.ResourceServer. Terraform also
-// calls it before each plan, with all that is known by then.
-func (s Server) ValidateResourceConfig(_ context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+// ValidateResourceConfig implements tfprotov6.ResourceServer. Terraform calls it
+// on a configured provider only just before a plan, which makes the same checks.
+func (s *Server) ValidateResourceConfig(_ context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	if s.configured.Load() {
+		return &tfprotov6.ValidateResourceConfigResponse{}, nil
+	}
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	config := c.decode(req.Config)
@@ -63,7 +67,7 @@ func (s Server) ValidateResourceConfig(_ context.Context, req *tfprotov6.Validat
 }
 
 // UpgradeResourceState implements tfprotov6.ResourceServer.
-func (s Server) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (s *Server) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	state, err := c.schema.FromStored(req.RawState.JSON, req.Version)
@@ -78,7 +82,7 @@ func (s Server) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeRe
 }
 
 // ReadResource implements tfprotov6.ResourceServer.
-func (s Server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+func (s *Server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	current := c.decode(req.CurrentState)
@@ -95,11 +99,12 @@ func (s Server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceReq
 }
 
 // PlanResourceChange implements tfprotov6.ResourceServer.
-func (s Server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (s *Server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	prior := c.decode(req.PriorState)
 	config := c.withDefaults(ctx, s.Framework, req.TypeName, c.decode(req.Config))
+	c.checkNumbers(config)
 	var plan Plan
 	if !c.failed() {
 		plan, c.problems = r.Plan(ctx, config, Object{prior, req.PriorPrivate})
@@ -114,7 +119,7 @@ func (s Server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResou
 }
 
 // ApplyResourceChange implements tfprotov6.ResourceServer.
-func (s Server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+func (s *Server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	r := s.Resources[req.TypeName]
 	c := call{schema: r.DirectSchema()}
 	planned := c.decode(req.PlannedState)

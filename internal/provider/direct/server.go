@@ -15,7 +15,12 @@
 // called. Resource has a method for each of their jobs.
 package direct
 
-import "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+)
 
 // Framework is the framework's server, which declares every schema.
 type Framework interface {
@@ -33,4 +38,12 @@ type Server struct {
 	// configuration that is unknown. Its reads, plans and imports are then
 	// deferred, where the client allows that.
 	Defer func(typeName string) bool
+
+	configured atomic.Bool
+}
+
+// ConfigureProvider implements tfprotov6.ProviderServer.
+func (s *Server) ConfigureProvider(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	s.configured.Store(true)
+	return s.Framework.ConfigureProvider(ctx, req)
 }

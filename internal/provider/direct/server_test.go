@@ -113,12 +113,28 @@ func TestUpgradersRunFromTheStoredVersion(t *testing.T) {
 
 func TestAFractionIsRefusedWhereItStands(t *testing.T) {
 	r := newThing(attributes{"apps": nested(schema.MapAttribute{Optional: true, ElementType: types.Int64Type})})
-	resp := ask(t, serve(r, source{}).ValidateResourceConfig, tfprotov6.ValidateResourceConfigRequest{
-		TypeName: typeName, Config: r.wire(t, `{"apps": [{}, {"member": {"http": 80.5, "huge": 1e30, "sound": 80}}]}`),
-	})
+	server, config := serve(r, source{}), r.wire(t, `{"apps": [{}, {"member": {"http": 80.5, "huge": 1e30, "sound": 80}}]}`)
+	validated := ask(t, server.ValidateResourceConfig, tfprotov6.ValidateResourceConfigRequest{TypeName: typeName, Config: config})
+	planned := ask(t, server.PlanResourceChange, tfprotov6.PlanResourceChangeRequest{TypeName: typeName, Config: config, PriorState: r.wire(t, `null`)})
 	const want = `ERROR at AttributeName("apps"): Invalid number: apps.1.member.http is 80.5, which has a fraction. Give a whole number.
 ERROR at AttributeName("apps"): Invalid number: apps.1.member.huge is 1e+30, which is out of range. Give a whole number.`
-	if got := said(resp.Diagnostics); got != want {
+	for _, got := range []string{said(validated.Diagnostics), said(planned.Diagnostics)} {
+		if got != want {
+			t.Error(got)
+		}
+	}
+}
+
+func TestAConfiguredProviderLeavesValidationToThePlan(t *testing.T) {
+	r := newThing(named)
+	r.problems.Errorf(nil, "Refused", "For a reason.")
+	server := serve(r, source{})
+	validate := func() string {
+		return said(ask(t, server.ValidateResourceConfig, tfprotov6.ValidateResourceConfigRequest{TypeName: typeName, Config: r.wire(t, `{}`)}).Diagnostics)
+	}
+	expect(t, "the validation", validate(), "Refused")
+	ask(t, server.ConfigureProvider, tfprotov6.ConfigureProviderRequest{})
+	if got := validate(); got != "" {
 		t.Error(got)
 	}
 }
