@@ -22,6 +22,8 @@ func TestAConnectionIsKeptOnlyWhileItIsOfUse(t *testing.T) {
 			if _, _, err := s.Get(t.Context(), "a"); err != nil {
 				t.Fatal(err)
 			}
+			s.mutex.Lock()
+			defer s.mutex.Unlock()
 			return s.open
 		}
 
