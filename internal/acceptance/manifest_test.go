@@ -170,3 +170,19 @@ func TestKubernetesSelectorThatMatchesNoWorkloadFailsThePlan(t *testing.T) {
 `})
 	w.Refuses("plan", `The nearest is app "default/web", which lacks the label track = "stable"`)
 }
+
+// gRPC refuses a message over 4 MiB unless the server allows more.
+func TestAManifestOfFiveMegabytesReachesTheProviderAndComesBack(t *testing.T) {
+	t.Parallel()
+	w := testbed.NewWorkspace(t, testbed.Terraform).Configure(`
+locals {
+  comments = file("comments.yaml")
+  text     = "${local.comments}{kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{name: http, port: 80}]}}"
+  services = { "default/web/nodeport" = { service_ports = { http = 30000 } } }
+}
+output "rest" {
+  value = trimprefix(provider::portplan::to_kubernetes(local.text, {}, local.services), local.comments)
+}`)
+	w.Write("comments.yaml", strings.Repeat("# "+strings.Repeat("-", 77)+"\n", 65_000))
+	w.Expect(w.Must("plan"), `rest = "{kind: Service`, "nodePort: 30000")
+}
