@@ -138,6 +138,7 @@ output "b" { value = provider::portplan::from_kubernetes(local.job) }
 output "c" { value = provider::portplan::from_nomad(local.job, { n = [1, { a = true, b = null }] }, { m = 1 }) }
 output "d" { value = provider::portplan::from_nomad(local.job, "n = 1") }
 output "e" { value = provider::portplan::to_nomad(local.job, { b = { host_ports = { p = 1 } } }, {}) }
+output "l" { value = provider::portplan::to_nomad(local.job, { "a/b" = { host_ports = { q = 1 } } }, {}) }
 output "g" { value = provider::portplan::from_kubernetes("kind: List", { namespace = "a" }, { namspace = "b" }) }
 output "h" { value = provider::portplan::to_kubernetes("kind: List", {}, {}, { namespace = "My Shop" }) }
 output "i" { value = provider::portplan::from_kubernetes("kind: List", "shop") }
@@ -156,6 +157,7 @@ output "f" { value = provider::portplan::to_marathon("{\"id\": \"a\"}", {}, { a 
 			`"options" parameter: give the namespace as text`,
 			`"text" parameter: line 5: the expressions expand to more than the limit`,
 			`"apps" parameter: the apps have keys such as "b", and none is a name in the manifest, such as "a/b"`,
+			`"apps" parameter: the apps give "a/b" ports such as "q", but the manifest has none of them, and has "p"`,
 			`"services" parameter: 70000 is not a port`,
 		)
 	})

@@ -1,12 +1,6 @@
 package manifest
 
-import (
-	"cmp"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-)
+import "errors"
 
 // Writer puts a port's number in the text. It is nil where the text has no place for one.
 type Writer func(number int)
@@ -30,15 +24,19 @@ const maxPasses = 8
 // written until nothing is left to change, so the result always reads, and
 // writing it again changes nothing.
 func (r Reader) Write(text string, allocation Allocation) (string, error) {
-	for range maxPasses {
+	for pass := range maxPasses {
 		draft, _, err := r.read(text, true)
 		if err != nil {
 			return "", err
 		}
-		err = cmp.Or(draft.write(draft.appOwners, allocation.HostPorts), draft.write(draft.serviceOwners, allocation.ServicePorts))
-		if err != nil {
-			return "", err
+		// The names are those of the given text: writing a number can rename an unnamed port.
+		if pass == 0 {
+			if err := draft.checkNames(allocation); err != nil {
+				return "", err
+			}
 		}
+		draft.write(draft.appOwners, allocation.HostPorts)
+		draft.write(draft.serviceOwners, allocation.ServicePorts)
 		for _, finish := range draft.deferred {
 			finish()
 		}
@@ -50,14 +48,6 @@ func (r Reader) Write(text string, allocation Allocation) (string, error) {
 	}
 	return "", errors.New("the numbers cannot be written, because unnamed ports would trade places; name the ports in the manifest")
 }
-
-// AllocationError tells that the apps or the services given do not fit a manifest.
-type AllocationError struct {
-	// Kind is "apps" or "services".
-	Kind, Cause string
-}
-
-func (e *AllocationError) Error() string { return "the " + e.Kind + " " + e.Cause }
 
 // owners is the apps, or the services, of a text.
 type owners struct {
@@ -76,27 +66,14 @@ type place struct {
 	write  Writer
 }
 
-// write writes the numbers of the apps, or of the services. Some may belong to other
-// manifests, but it refuses numbers of which none is used while a port waits for one.
-func (d *Draft) write(owners *owners, numbers Numbers) error {
-	waiting, matched := "", len(numbers) == 0
-	for name := range owners.at {
-		matched = matched || numbers[name] != nil
-	}
+// write writes the numbers of the apps, or of the services.
+func (d *Draft) write(owners *owners, numbers Numbers) {
 	for _, p := range owners.places {
 		switch number := numbers[p.owner][p.key]; {
-		case number == 0 && p.fixed == 0 && p.pooled:
-			waiting = p.owner
 		case number != 0 && p.write != nil:
 			p.write(number)
 		case number != 0 && p.fixed != 0 && p.fixed != number:
 			d.Errorf(p.at, "this port is %d, and %d cannot be written in its place; change the number where the manifest sets it", p.fixed, number)
 		}
 	}
-	if matched || waiting == "" {
-		return nil
-	}
-	return &AllocationError{owners.kind, fmt.Sprintf(
-		"have keys such as %q, and none is a name in the manifest, such as %q; key them as the from_ function does, or pass {} to write none",
-		slices.Min(slices.Collect(maps.Keys(numbers))), waiting)}
 }

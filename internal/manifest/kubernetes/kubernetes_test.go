@@ -124,6 +124,28 @@ func TestOtherNumbersAreWrittenWithoutMovingTheTarget(t *testing.T) {
 	}
 }
 
+func TestNumbersAreRefusedOnlyIfNoneIsForAPortThatWaits(t *testing.T) {
+	const (
+		open   = "{type: NodePort, ports: [{name: a, port: 80}, {name: b, port: 81}]}"
+		pinned = "{type: NodePort, ports: [{name: a, port: 80, nodePort: 30001}]}"
+	)
+	for _, c := range []struct {
+		spec    string
+		given   map[string]int
+		refused bool
+	}{
+		{open, map[string]int{"other": 30000}, true},
+		{open, map[string]int{"other": 30000, "a": 30001}, false},
+		{open, map[string]int{}, false},
+		{pinned, map[string]int{"other": 30000}, false},
+	} {
+		_, err := kubernetes.Reader().Write(service(c.spec), manifest.Allocation{ServicePorts: manifest.Numbers{"default/a/nodeport": c.given}})
+		if (err != nil) != c.refused {
+			t.Errorf("%v for %s: the error is %v", c.given, c.spec, err)
+		}
+	}
+}
+
 func TestRareFormsOfYAMLAreRefusedRatherThanCorrupted(t *testing.T) {
 	for _, entry := range []string{"- {port: 80, nodePort}", "- ? port\n    : 80", "  [port: 80]"} {
 		text := service("\n  type: NodePort\n  ports:\n  " + entry)

@@ -106,3 +106,11 @@ func TestPortsThatCannotBeWrittenShareANote(t *testing.T) {
 		t.Errorf("the notes are %q, want only %q", m.Notes, want)
 	}
 }
+
+func TestOneOfTwoUnnamedPortsIsWritten(t *testing.T) {
+	const text = `{"id": "a", "portDefinitions": [{"port": %d}, {"port": 0}]}`
+	got, err := marathon.Reader().Write(fmt.Sprintf(text, 0), manifest.Allocation{ServicePorts: manifest.Numbers{"a": {"0": 10000}}})
+	if want := fmt.Sprintf(text, 10000); got != want || err != nil {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
